@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from seldcore.audio.recording import Recording, open_recording
     from seldcore.errors import InputError
-    from seldcore.localisation.pipeline import locate
+    from seldcore.projects.locating import locate
 
 __all__ = ["InputError", "Recording", "locate", "open_recording"]
 
@@ -15,7 +15,7 @@ _HOMES = {
     "InputError": "errors",
     "Recording": "audio.recording",
     "open_recording": "audio.recording",
-    "locate": "localisation.pipeline",
+    "locate": "projects.locating",
 }
 
 

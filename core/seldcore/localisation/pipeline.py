@@ -13,6 +13,7 @@ from seldcore.audio.recording import Recording, open_recording
 from seldcore.errors import InputError
 from seldcore.files import PathLike
 from seldcore.localisation import following, paper, smoothing
+from seldcore.localisation.diagnosis import diagnose
 from seldcore.localisation.frames import FRAME_S, Signal, frame_centres_s, frames_of_span
 from seldcore.localisation.maps import MAPS, Maps
 from seldcore.localisation.peaks import Peaks, pick_peaks
@@ -70,6 +71,26 @@ class Result:
     def tracks(self) -> list[Track]:
         return self.smooth()
 
+    @cached_property
+    def notes(self) -> list[str]:
+        """Sentences on why nothing or little was found, where the recording shows it."""
+        return diagnose(
+            Signal.of(self.recording, self.settings), self.span, self.tracks, self._too_brief
+        )
+
+    def _too_brief(self) -> str:
+        """A sentence on the clear peaks that only MinPts keeps from being sources, if any."""
+        settings = self.settings
+        if settings.min_pts == 1:
+            return ""
+        labels = _labels(self.peaks, settings.changed({"min_pts": 1}), unreported)
+        known = np.isin(labels, labels[self.labels > 0])
+        if not ((labels > 0) & ~known & (self.peaks.lead > 1.5)).any():
+            return ""
+        return (
+            f"Some sounds are too brief for a MinPts of {settings.min_pts}; lower it to keep them."
+        )
+
     def smooth(self, progress: Progress = unreported) -> list[Track]:
         """The last stage, which runs when the tracks are first asked for."""
         if self._tracks is None:
@@ -123,6 +144,17 @@ class Pipeline:
             return Result(self.recording, settings, span, peaks, labels)
 
         return self._cached("clusters", (peaks_key, settings), clustered)
+
+    def is_mapped(self, settings: LocateSettings, span: Span) -> bool:
+        """Whether the maps of that stretch are cached, so that `run` will be quick."""
+        signal, method = Signal.of(self.recording, settings), METHODS[settings.preset]
+        blocks = self._maxima.get((settings.map, signal, method.between_points), {})
+        frames = frames_of_span(self.recording, span)
+        done = (
+            len(range(max(run.start, frames.start), min(run.stop, frames.stop)))
+            for run, _ in list(blocks.values())
+        )
+        return sum(done) == len(frames)
 
     def forget_before(self, time_s: float) -> None:
         """Free what is cached of earlier sound, as a live input must."""

@@ -8,7 +8,7 @@ from seldcore.localisation.frames import BIN_HZ, Signal
 from seldcore.localisation.peaks import Peaks
 from seldcore.localisation.plane_waves import CLARITY, MISFIT, NOW, POWER, SHARE, find_waves
 from seldcore.localisation.unmixing import MOST_WAVES
-from seldcore.localisation.wavefronts import wavefronts
+from seldcore.localisation.wavefronts import FRAMES_BEFORE, wavefronts
 from seldcore.spatial.directions import normalised
 from seldcore.spatial.grid import fibonacci_grid
 from seldcore.spatial.harmonics import channel_count
@@ -53,7 +53,9 @@ class VoteMaps:
         frame, found = frame[order], found[:, order]
         weight, lead = found[modes.WEIGHT], found[modes.LEAD]
         leads_frame = lead > 0.7 * np.bincount(frame, lead)[frame]
-        fronts = wavefronts(self._spectra[_HISTORY - 2 : 1 - _HISTORY], self._signal.bins)
+        fronts = wavefronts(
+            self._spectra[_HISTORY - FRAMES_BEFORE : 1 - _HISTORY], self._signal.bins
+        )
         return Peaks(
             frame=frame + self._frames.start,
             vectors=normalised(np.ascontiguousarray(found[:3].T)),

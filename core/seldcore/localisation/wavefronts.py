@@ -14,13 +14,15 @@ _TICK = 8
 """Samples. A rise is measured over two ticks, 1 ms."""
 _MEMORY, _LAG = 51, 3
 """A rise is measured against the loudest of this many ticks, which end that many before it."""
+FRAMES_BEFORE = 3
+"""Overlap-add uses up one of these, and the other two hold the 55 ticks that a rise looks back."""
 _FULL_RISE = 10.0
 _BAND_HZ = (800, 4500)
 """Lower sound rises too slowly, and most microphones alias not far above."""
 
 
 def wavefronts(spectra: np.ndarray, bins: slice) -> np.ndarray:
-    """(frames, 3) weighted sums of directions, from N3D spectra with 2 frames before, 1 after."""
+    """(frames, 3) weighted sums of directions, from N3D spectra with 3 frames before, 1 after."""
     from scipy.fft import irfft
     from scipy.ndimage import maximum_filter1d
 
@@ -42,4 +44,4 @@ def wavefronts(spectra: np.ndarray, bins: slice) -> np.ndarray:
     rise = np.clip(power - past, 0, _FULL_RISE * past) / (_FULL_RISE * past)
     directness = np.linalg.norm(flow, axis=1) / power / (np.sqrt(3) / 4)  # 1 for a plane wave
     weighted = (rise**2 * directness**4)[:, None] * normalised(flow)
-    return weighted.reshape(-1, FRAME // _TICK, 3).sum(axis=1)[1:]
+    return weighted.reshape(-1, FRAME // _TICK, 3).sum(axis=1)[FRAMES_BEFORE - 1 :]
