@@ -39,6 +39,7 @@ def test_from_sound_to_sources(pupil):
     model, found = pupil.model, pupil.right
     pupil.begin(1, "The sound")
     assert (model.recording.channels, model.layers) == (16, set())
+    assert not pupil.page.table.isVisible()  # the step says that the directions are hidden
 
     pupil.next("The map")
     assert model.layers == {"map"}
@@ -56,6 +57,7 @@ def test_from_sound_to_sources(pupil):
 
     pupil.next("Clusters")
     assert "clusters" in model.layers
+    assert pupil.page.table.isVisible()
     assert len(set(found.clusters.identities) - {0}) == 3
     assert outliers(found)[hiss].all()
 

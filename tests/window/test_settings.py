@@ -10,7 +10,7 @@ from seldcore.evaluation.metrics import score
 from seldcore.localisation.settings import MAP_NAMES, PRESETS
 from seldcore.simulation.scenes import SceneSettings, make_scene
 from seldviz.gui.localisation.views.scene_dialog import SceneDialog
-from tests.window.driver import pixels
+from tests.window.driver import bursts, pixels
 
 
 @pytest.fixture(scope="module")
@@ -170,3 +170,32 @@ def test_a_number_box_lets_space_play_and_keeps_its_value_when_emptied(tab):
     box.selectAll()
     tab.qtbot.keyClicks(box, "0.01\r")
     assert tab.model.settings.eps == box.minimum()
+
+
+def test_settings_that_are_not_the_presets_show_whichever_panel_is_open(tab):
+    tab.open_bursts("left")
+    label = tab.page.changed_settings
+    assert label.text() == ""
+    tab.model.change(low_hz=707, high_hz=1414, eps=14)
+    tab.open(tab.write(bursts("right"), "other.wav"))
+    tab.choose("View", "Side panels")
+    assert label.text() == "707–1,414 Hz · eps 14"
+    assert label.isVisible()
+    assert label.width() >= label.fontMetrics().horizontalAdvance(label.text())
+    tab.choose("Analysis", "Preset", "Paper")
+    tab.model.change(map="music", order=1)
+    assert label.text() == "Paper’s method · MUSIC · order 1"
+
+
+def test_a_count_of_one_is_singular(tab):
+    box = tab.page.sliders.form.controls["min_pts"].editor
+    box.setValue(1)
+    assert box.text() == "1 peak"
+    box.stepUp()
+    assert (box.text(), tab.model.settings.min_pts) == ("2 peaks", 2)
+
+
+def test_scores_say_what_they_assume(scored):
+    assert scored.stage.assumed.text() == "20 ms frames, blind to class"
+    scored.choose("File", "Remove the reference")
+    assert scored.stage.assumed.text() == ""

@@ -225,3 +225,24 @@ def test_scores_are_not_shown_beside_settings_that_they_are_not_for(tab, monkeyp
     tab.settle()
     assert "Frame recall" in tab.stage.scores.text()
     assert "analysing" not in tab.stage.summary.text()
+
+
+def test_a_short_stretch_is_labelled_to_the_millisecond(tab):
+    tab.open_bursts("left")
+    tab.model.set_stretch((0.037, 0.06))
+    tab.settle()
+    assert "from 0:00.037 to 0:00.060" in tab.stage.summary.text()
+
+
+def test_a_name_is_whole_in_the_table_and_dark_on_the_light_timeline(tab):
+    tab.open_bursts("left")
+    tab.choose("View", "Theme", "Light")
+    table, timeline, name = tab.page.table, tab.stage.timeline, "Helicopter overhead"
+    tab.page.editor.rename(int(tab.sources.identities[0]), name)
+    tab.settle()
+    tab.qtbot.waitUntil(lambda: table.columnWidth(0) >= table.sizeHintForColumn(0))
+    tab.qtbot.waitUntil(lambda: table.width() <= tab.page.sources_panel.parentWidget().width())
+    assert tab.window.width() == 1280
+    corner = timeline.point_of(0.05, 0, 90).toPoint()
+    lettering = pixels(timeline)[corner.y() - 20 : corner.y() + 20, corner.x() : corner.x() + 80]
+    assert (lettering.max(axis=-1) < 90).sum() > 20

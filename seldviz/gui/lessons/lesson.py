@@ -23,6 +23,7 @@ class LocateSetup(Settings):
     layers: tuple[str, ...] = LAYERS[:-1]
     playhead_s: float = setting(0.0, "Playhead", "The moment on show.", high=86_400, unit="s")
     play: bool = setting(False, "Play", "Play it in a loop.")
+    table: bool = setting(True, "Table", "List the sources.")
     panel: str = setting(
         "sliders", "Panel", "The one in front.", choices=("sliders", "map", "input", "auto-tune")
     )

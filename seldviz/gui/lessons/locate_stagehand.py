@@ -37,6 +37,7 @@ class LocateStagehand(QObject):
         return partial(self._show, setup, take, reference)
 
     def finish(self) -> None:
+        self.page.sources_panel.show_table(True)
         if not self._users_own:
             self._give_back()
         self._sound = self._opened = self._before = None
@@ -58,6 +59,7 @@ class LocateStagehand(QObject):
 
     def _check_recording(self) -> None:
         if self._users_own:
+            self.page.sources_panel.show_table(True)
             self._give_back()
 
     @property
@@ -93,6 +95,7 @@ class LocateStagehand(QObject):
         model.set_layers(setup.layers)
         model.compare_with(setup.compare)
         page.workspace.show_panel(setup.panel.capitalize())
+        page.sources_panel.show_table(setup.table)
         model.player.pause()
         model.player.seek(setup.playhead_s)
         if setup.play:

@@ -8,6 +8,7 @@ from PyQt6.QtGui import QPaintEvent
 from PyQt6.QtWidgets import QHBoxLayout, QWidget
 
 from seldcore.audio.recording import Recording
+from seldcore.localisation.settings import PRESETS
 from seldcore.spatial.tracks import Track
 from seldviz.gui.localisation.commands.analysing import AnalysisCommands
 from seldviz.gui.localisation.commands.editing import EditCommands
@@ -23,8 +24,9 @@ from seldviz.gui.localisation.model import LocateModel
 from seldviz.gui.localisation.opener import Opener
 from seldviz.gui.localisation.tuner import Tuner
 from seldviz.gui.localisation.views.input_panel import InputPanel
-from seldviz.gui.localisation.views.settings_panels import MapPanel, SlidersPanel
-from seldviz.gui.localisation.views.sources_table import SourcesTable
+from seldviz.gui.localisation.views.settings_panels import PRESET_NAMES, MapPanel, SlidersPanel
+from seldviz.gui.localisation.views.settings_words import differing, phrases
+from seldviz.gui.localisation.views.sources_table import SourcesPanel, SourcesTable
 from seldviz.gui.localisation.views.transport import Transport
 from seldviz.gui.localisation.views.tune_panel import TunePanel
 from seldviz.gui.localisation.views.workspace import Workspace
@@ -44,6 +46,7 @@ class LocatePage(Page):
         self.opener = Opener(model, self.document, lambda: self.saving.may_discard())
         self.tuner = Tuner(model)
         self.table = SourcesTable(model, self.editor, theme)
+        self.sources_panel = SourcesPanel(model, self.table)
         self._painted = False
 
         opening = self.opening = OpenCommands(self, model, self.opener)
@@ -74,7 +77,7 @@ class LocatePage(Page):
             theme,
             self.transport,
             {"Sliders": self.sliders, "Map": self.map_panel, "Input": self.input_panel},
-            {"Sources": self.table, "Auto-tune": self.tune_panel},
+            {"Sources": self.sources_panel, "Auto-tune": self.tune_panel},
         )
         self.stage = self.workspace.stage
         viewing.add_panels(self.workspace)
@@ -94,6 +97,7 @@ class LocatePage(Page):
         self.editor.failed.connect(self.complain)
         self.table.wanted.connect(lambda: self.workspace.show_panel("Sources"))
         self.document.changed.connect(self._show_title)
+        model.settings_changed.connect(self._show_changed_settings)
         model.comparison_changed.connect(self.views_changed)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
@@ -142,6 +146,7 @@ class LocatePage(Page):
 
     def _header(self) -> QHBoxLayout:
         self.title, self.about = ElidedLabel(role="heading"), ElidedLabel(role="hint")
+        self.changed_settings = ElidedLabel(role="task")
         self.title.setMaximumWidth(340)
         self.title.cut = Qt.TextElideMode.ElideMiddle
         self.live_action.setIconText("Live")
@@ -150,12 +155,20 @@ class LocatePage(Page):
         row.addWidget(tool_button(self.live_action, with_text=True))
         row.addWidget(self.title)
         row.addWidget(self.about, 1)
+        row.addWidget(self.changed_settings)
         chips = QHBoxLayout()
         chips.setSpacing(3)
         for action in self.viewing.layers.values():
             chips.addWidget(tool_button(action, role="chip"))
         row.addLayout(chips)
         return row
+
+    def _show_changed_settings(self) -> None:
+        """Settings carry over to the next recording, so they must not hide in a closed panel."""
+        settings = self.model.settings
+        preset = [] if settings.preset == "default" else [PRESET_NAMES[settings.preset]]
+        changed = phrases(settings, differing(settings, PRESETS[settings.preset]))
+        self.changed_settings.setText(" · ".join([*preset, *changed]))
 
     def _show_title(self) -> None:
         model = self.model

@@ -1,6 +1,6 @@
 """Framed panels, and what keeps a column of controls within one."""
 
-from PyQt6.QtCore import QSize, Qt
+from PyQt6.QtCore import QEvent, QSize, Qt
 from PyQt6.QtWidgets import QComboBox, QFrame, QScrollArea, QVBoxLayout, QWidget
 
 
@@ -36,6 +36,11 @@ class Scrolling(QScrollArea):
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def viewportEvent(self, event: QEvent | None) -> bool:
+        if event and event.type() == QEvent.Type.LayoutRequest:
+            self.updateGeometry()  # the panel may need another width now
+        return super().viewportEvent(event)
 
     def minimumSizeHint(self) -> QSize:
         """Asked anew after each change of type."""

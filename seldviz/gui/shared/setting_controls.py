@@ -94,6 +94,7 @@ class SettingControl(QWidget):
             elif isinstance(self.editor, QCheckBox):
                 self.editor.setChecked(value)
             else:
+                self.editor.setSuffix(_suffix(self.setting, value))
                 self.editor.setValue(value)
                 self.slider.setValue(round((value - self.setting.low) / self.setting.step))
 
@@ -103,7 +104,6 @@ class SettingControl(QWidget):
         box.setDecimals(max(0, -math.floor(math.log10(setting.step))))
         box.setRange(setting.low, setting.high)
         box.setSingleStep(setting.step)
-        box.setSuffix(setting.with_unit(0)[1:])
         box.setAlignment(Qt.AlignmentFlag.AlignRight)
         box.setKeyboardTracking(False)
         box.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)
@@ -115,6 +115,12 @@ class SettingControl(QWidget):
     def _typed(self, number: float) -> None:
         self.show_value(number)
         self.edited.emit(type(self.setting.default)(number))
+
+
+def _suffix(setting: Setting, value: float) -> str:
+    """The unit as it follows that number. A count of one has a singular noun, as in "1 peak"."""
+    suffix = setting.with_unit(0)[1:]
+    return suffix.removesuffix("s") if value == 1 and len(setting.unit) > 3 else suffix
 
 
 class SettingsForm(QWidget):

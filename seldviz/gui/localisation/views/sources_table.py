@@ -16,19 +16,21 @@ from PyQt6.QtCore import (
     QTimer,
     pyqtSignal,
 )
-from PyQt6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
-from PyQt6.QtWidgets import QHeaderView, QTableView
+from PyQt6.QtGui import QColor, QKeyEvent
+from PyQt6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
 
 from seldcore.spatial.tracks import Track
 from seldcore.wording import clock, with_minus
 from seldviz.gui.localisation.editor import Editor
 from seldviz.gui.localisation.findings import Sources
 from seldviz.gui.localisation.model import LocateModel
-from seldviz.gui.shared.labels import plain_tooltip
+from seldviz.gui.shared.labels import plain_tooltip, text_label
 from seldviz.gui.shared.theme import Theme
 
 Role = Qt.ItemDataRole
 _MOVING_DEG = 15
+_WIDEST_NAME_EM = 12
+_NONE_FOUND = "No sources were found. A higher eps or a lower MinPts finds more."
 _COLUMNS: tuple[tuple[str, str, Callable[[Track], Any]], ...] = (
     ("Source", "Double-click a source to name it", lambda t: (t.name.casefold(), t.source)),
     ("Onset", "When it starts", lambda track: track.onset_s),
@@ -150,6 +152,7 @@ class SourcesTable(QTableView):
         self.setSortingEnabled(True)
         self.sortByColumn(1, Qt.SortOrder.AscendingOrder)
         self.rows.modelReset.connect(self._show_selection)
+        self.rows.modelReset.connect(self._make_room_for_names)
         # The table follows the pictures, so that it never holds them up.
         self._catch_up = QTimer(self)
         self._catch_up.setSingleShot(True)
@@ -193,14 +196,6 @@ class SourcesTable(QTableView):
         super().closeEditor(*arguments)
         self._show_sources()
 
-    def paintEvent(self, event: QPaintEvent | None) -> None:
-        super().paintEvent(event)
-        if not self.rows.rowCount() and self._model.analysis.complete:
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(QColor(self._theme.colours.muted))
-                text = "No sources were found.\nA higher eps or a lower MinPts finds more."
-                painter.drawText(painter.window(), Qt.AlignmentFlag.AlignCenter, text)
-
     @property
     def _typing(self) -> bool:
         return self.state() == QTableView.State.EditingState
@@ -219,8 +214,16 @@ class SourcesTable(QTableView):
         self.setIconSize(QSize(10, 10) * self._theme.scale)
         for column, widest in enumerate(("0:00.00", "0:00.00", "↔ −180°", "−90°", "−88"), start=1):
             across.resizeSection(column, metrics.horizontalAdvance(widest) + gap)
-        fixed = sum(across.sectionSize(column) for column in range(1, len(_COLUMNS)))
-        self.setMinimumWidth(fixed + 4 * metrics.height())
+        self._make_room_for_names()
+
+    def _make_room_for_names(self) -> None:
+        """The side panels widen for the longest name, up to a limit."""
+        metrics = self.fontMetrics()
+        names = {track.name for track in self.rows.sources.tracks}
+        em, longest = metrics.height(), max(map(metrics.horizontalAdvance, names), default=0)
+        fixed = sum(self.columnWidth(column) for column in range(1, len(_COLUMNS)))
+        # The margin holds the colour swatch, the cell's padding and a scroll bar.
+        self.setMinimumWidth(fixed + min(max(longest + 3 * em, 4 * em), _WIDEST_NAME_EM * em))
 
     def _show_sources_soon(self) -> None:
         if not self._catch_up.isActive():
@@ -229,8 +232,6 @@ class SourcesTable(QTableView):
     def _show_sources(self) -> None:
         if self.rows.sources is not self._model.analysis.sources and not self._typing:
             self.rows.reload()
-        elif not self.rows.rowCount() and (viewport := self.viewport()):
-            viewport.update()
 
     def _selected_lines(self) -> list[int]:
         chosen = self.rows.sources.among(self._model.selection.identities)
@@ -248,3 +249,33 @@ class SourcesTable(QTableView):
         if lines:
             chooser.setCurrentIndex(self.rows.index(lines[0], 0), flag.NoUpdate)
         self._following = False
+
+
+class SourcesPanel(QWidget):
+    """The table, under a note that says why it is empty or short."""
+
+    def __init__(self, model: LocateModel, table: SourcesTable) -> None:
+        super().__init__()
+        self._analysis, self._table = model.analysis, table
+        self.note = text_label(role="hint", wrap=True)
+        self.note.setContentsMargins(6, 6, 6, 6)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.note, 0, Qt.AlignmentFlag.AlignTop)
+        column.addWidget(table, 1)
+        model.analysis.changed.connect(self._show_note)
+        self.show_table(True)
+
+    def show_table(self, shown: bool) -> None:
+        """A lesson hides the table until it has explained where sources come from."""
+        self._table.setVisible(shown)
+        self._show_note()
+
+    def _show_note(self) -> None:
+        analysis = self._analysis
+        text = _NONE_FOUND if analysis.complete and not len(analysis.sources) else ""
+        if self._table.isHidden():
+            text = "This step of the lesson hides the list of sources."
+        self.note.setText(text)
+        self.note.setVisible(bool(text))

@@ -1,11 +1,19 @@
 """One analysis on show: the sphere and the flat map, over a summary and the timeline."""
 
-from collections.abc import Iterable
 from functools import cache
 
 from PyQt6.QtCore import Qt, QTimer
-from PyQt6.QtWidgets import QApplication, QBoxLayout, QLayout, QSizePolicy, QSplitter, QWidget
+from PyQt6.QtWidgets import (
+    QApplication,
+    QBoxLayout,
+    QHBoxLayout,
+    QLayout,
+    QSizePolicy,
+    QSplitter,
+    QWidget,
+)
 
+from seldcore.evaluation.frames import SCORED_FRAME_S
 from seldcore.evaluation.metrics import METRICS
 from seldcore.localisation.settings import MAP_NAMES, PRESETS, SLIDERS, LocateSettings
 from seldcore.wording import clock, counted
@@ -13,6 +21,7 @@ from seldviz.gui.localisation.analysis import Analysis
 from seldviz.gui.localisation.findings import Sources
 from seldviz.gui.localisation.model import LocateModel
 from seldviz.gui.localisation.skies import Skies
+from seldviz.gui.localisation.views.settings_words import differing, phrases
 from seldviz.gui.localisation.views.timeline import Timeline
 from seldviz.gui.shared.flat_view import FlatView
 from seldviz.gui.shared.globe import shared_globe
@@ -26,19 +35,22 @@ _FIRST_RUN = " The first run after installing also compiles, which can take half
 _OVERVIEW_SOURCES = 8
 _HEADLINE_METRICS = {"doa_error_deg": "Error ", "frame_recall": "recall ", "f20": "F "}
 """With the names that they go by where there is little room."""
+_ASSUMED = f"{1000 * SCORED_FRAME_S:g} ms frames, blind to class"
 
 
-def in_words(settings: LocateSettings, sliders: Iterable[str] = SLIDERS) -> str:
-    declared = settings.declared()
-    values = [f"{declared[name].label} {getattr(settings, name):g}" for name in sliders]
-    order = [f"order {settings.order}"] if settings.order else []
-    return ", ".join([settings.preset, *order, *values])
+def _compared(settings: LocateSettings, other: LocateSettings) -> tuple[str, str]:
+    """One side's settings in full, and in brief: only those that tell it from the other side."""
+    preset = PRESETS[settings.preset]
+    telling = differing(settings, other if other.preset == settings.preset else preset)
+    every = [*(name for name in differing(settings, preset) if name not in SLIDERS), *SLIDERS]
+    full, brief = ([settings.preset, *phrases(settings, names)] for names in (every, telling))
+    return ", ".join(full), ", ".join(brief)
 
 
-def _telling_sliders(settings: LocateSettings, other: LocateSettings) -> list[str]:
-    """Those that differ from the other side's, or under another preset from their defaults."""
-    usual = other if other.preset == settings.preset else PRESETS[settings.preset]
-    return [name for name in SLIDERS if getattr(settings, name) != getattr(usual, name)]
+def _from_to(start_s: float, end_s: float) -> str:
+    """A shorter stretch gets more decimals, so that its ends always read differently."""
+    decimals = 1 + (end_s - start_s < 10) + (end_s - start_s < 1)
+    return f" from {clock(start_s, decimals)} to {clock(end_s, decimals)}"
 
 
 def _overview(sources: Sources) -> tuple[Sky, str] | None:
@@ -76,7 +88,13 @@ class Stage(QSplitter):
         self._heading.setContentsMargins(6, 1, 6, 0)
         self._heading.setSpacing(0)
         self._heading.addWidget(self.summary, 1)
-        self._heading.addWidget(self.scores)
+        self.assumed = ElidedLabel(role="hint")
+        scored = QHBoxLayout()
+        scored.setSpacing(8)
+        scored.addWidget(self.scores)
+        scored.addWidget(self.assumed)
+        scored.addStretch()
+        self._heading.addLayout(scored)
         self.addWidget(self.skies)
         lower = card(heading, self.timeline)
         if layout := lower.layout():  # so that it shrinks to its heading beside a view alone
@@ -162,7 +180,7 @@ class Stage(QSplitter):
         text = " · ".join(map(counted, (sources, peaks, outliers), ("source", "peak", "outlier")))
         start_s, end_s = analysis.clusters.span
         if not model.live and (start_s, end_s) != model.view.extent:
-            text += f" from {clock(start_s, 1)} to {clock(end_s, 1)}"
+            text += _from_to(start_s, end_s)
         elif idle := analysis.sources.idle_edits:
             text += f" · {counted(idle, 'edit')} without a source"
         working = analysis.worker.busy and not (analysis.complete or model.live)
@@ -178,9 +196,8 @@ class Stage(QSplitter):
             ours = analysis is model.analysis
             side, other = ("Sliders", model.pinned) if ours else ("Pinned", model.analysis)
             found = "analysing…" if stale else counted(sources, "source")
-            text = f"{side}: {found} · {in_words(analysis.settings)}"
-            telling = _telling_sliders(analysis.settings, other.settings)
-            self.summary.brief = f"{side}: {found} · {in_words(analysis.settings, telling)}"
+            full, brief = _compared(analysis.settings, other.settings)
+            text, self.summary.brief = f"{side}: {found} · {full}", f"{side}: {found} · {brief}"
         self.summary.setText(text)
         self._show_scores(analysis.scores.metrics() if analysis.scores and not stale else {})
 
@@ -191,3 +208,4 @@ class Stage(QSplitter):
         self.scores.brief = " · ".join(_HEADLINE_METRICS[name] + values[name] for name in shown)
         self.scores.setText("  ·  ".join(texts[name] for name in shown))
         self.scores.setToolTip("\n".join(f"{texts[name]}: {METRICS[name].help}" for name in texts))
+        self.assumed.setText(_ASSUMED if scores else "")

@@ -146,6 +146,7 @@ def draw_trajectories(
     shown, firsts = np.unique(rows, return_index=True)
     if axis == 0 and len(shown) <= _MOST_LABELS:
         metrics = painter.fontMetrics()
+        painter.setPen(QColor(colours.text))  # a source's colour is too pale for small type
         taken: list[QRect] = []
         for row, (x, y, _, _) in zip(shown, lines[firsts], strict=True):
             if sources.offset_s[row] < plane.span[0]:
@@ -153,11 +154,11 @@ def draw_trajectories(
             room = 9 * metrics.height()
             name = metrics.elidedText(sources.name(row), Qt.TextElideMode.ElideRight, room)
             y += -6 if y > metrics.height() + 5 else metrics.height() + 2
-            box = metrics.boundingRect(name).translated(round(max(x, 2)), round(y))
+            x = max(min(x, plane.width - metrics.horizontalAdvance(name) - 2), 2)
+            box = metrics.boundingRect(name).translated(round(x), round(y))
             if not any(box.intersects(other) for other in taken[-8:]):
                 taken.append(box)
-                painter.setPen(QColor(colours.source(sources.colours[row])))
-                painter.drawText(QPointF(max(x, 2), y), name)
+                painter.drawText(QPointF(x, y), name)
 
 
 def draw_neighbourhoods(

@@ -5,9 +5,7 @@ from collections.abc import Mapping
 from PyQt6.QtCore import QEvent, QObject, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QPalette
 from PyQt6.QtWidgets import (
-    QAbstractScrollArea,
     QHBoxLayout,
-    QScrollArea,
     QSplitter,
     QTabWidget,
     QVBoxLayout,
@@ -59,8 +57,9 @@ class Workspace(QSplitter):
             tabs = QTabWidget()
             tabs.setProperty("role", "side")
             for name, panel in panels.items():
-                scrolls = isinstance(panel, QAbstractScrollArea)
-                self._tabs[name] = tabs, tabs.addTab(panel if scrolls else _scrolling(panel), name)
+                area = Scrolling(panel)
+                area.setBackgroundRole(QPalette.ColorRole.Base)
+                self._tabs[name] = tabs, tabs.addTab(area, name)
             self._side.addWidget(card(tabs))
         self._first_panel = next(iter(upper.values()))
         self.focusable: dict[str, QWidget] = {
@@ -155,9 +154,3 @@ class Workspace(QSplitter):
     def _line_up(self) -> None:
         if self.pinned_stage:
             self.pinned_stage.setSizes(self.stage.sizes())
-
-
-def _scrolling(panel: QWidget) -> QScrollArea:
-    area = Scrolling(panel)
-    area.setBackgroundRole(QPalette.ColorRole.Base)
-    return area
