@@ -89,8 +89,8 @@ class Course(QObject):
 
                 self._stagehands[tab] = LocateStagehand(page)
             else:
-                from seldviz.gui.lessons.world_stagehand import WorldStagehand
+                from seldviz.gui.lessons.world_setup import WorldStepSetup
 
-                self._stagehands[tab] = WorldStagehand(page)
+                self._stagehands[tab] = WorldStepSetup(page)
                 self._stagehands[tab].scored.connect(self.changed)
         return self._stagehands[tab]

@@ -18,7 +18,7 @@ from seldviz.gui.navigation.pilot import YOU
 from seldviz.gui.shared.audio_output import RATE
 
 
-class WorldStagehand(QObject):
+class WorldStepSetup(QObject):
     scored = pyqtSignal()
 
     def __init__(self, page: OtoWorldPage) -> None:
