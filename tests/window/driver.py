@@ -65,7 +65,7 @@ class Driver:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def settle(self):
-        feeds = [analysis.maps.worker for analysis in self.model.analyses]
+        feeds = [w for each in self.model.analyses for w in (each.maps.worker, each.explainer)]
         self.until(lambda: not any(worker.busy for worker in (*self.page.workers, *feeds)))
         self.until(lambda: self.page.table.rows.sources is self.sources)
 

@@ -246,3 +246,17 @@ def test_a_name_is_whole_in_the_table_and_dark_on_the_light_timeline(tab):
     corner = timeline.point_of(0.05, 0, 90).toPoint()
     lettering = pixels(timeline)[corner.y() - 20 : corner.y() + 20, corner.x() : corner.x() + 80]
     assert (lettering.max(axis=-1) < 90).sum() > 20
+
+
+def test_an_empty_result_says_why(tab):
+    whistle = 0.1 * np.sin(2 * np.pi * 5000 * np.arange(2 * RATE) / RATE)
+    hiss = 1e-3 * np.random.default_rng(0).standard_normal((len(whistle), 4))
+    tab.model.change(high_hz=2000)
+    tab.open(tab.write(np.outer(whistle, TEXTBOOK["left"][0]) + hiss))
+    note = tab.page.sources_panel.note
+    assert note.isVisible()
+    assert "5,000 Hz, outside the band" in note.text()
+    tab.model.reset_settings()
+    tab.settle()
+    assert tab.azimuths() == [90]
+    assert not note.isVisible()

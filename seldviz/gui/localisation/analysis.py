@@ -3,8 +3,8 @@
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -55,16 +55,22 @@ class Request:
 
 class Analysis(QObject):
     changed = pyqtSignal()
+    explained = pyqtSignal()
 
     def __init__(self, settings: LocateSettings) -> None:
         super().__init__()
         self.settings = settings
         self.worker = Worker(self)
+        self.explainer = Worker(self)
+        """Works out the notes, which can be slow, without holding up the next slider move."""
         self.maps = MapFeed()
         self.clear()
 
     def clear(self) -> None:
         self.worker.cancel()
+        self.explainer.cancel()
+        self.notes: list[str] = []
+        """Why nothing or little was found. They come a moment after a complete result."""
         self.clusters, self.sources = Clusters(), Sources()
         self.scores: Scores | None = None
         self.complete = False
@@ -84,7 +90,8 @@ class Analysis(QObject):
         return pipeline
 
     def run(self, request: Request) -> None:
-        self.settings, self.complete = request.settings, False
+        self.settings, self.complete, self.notes = request.settings, False, []
+        self.explainer.cancel()
         identities, mapped = self._identities, self._mapped
         self.worker.submit("Analysing", lambda task: self._run(task, request, identities, mapped))
 
@@ -116,6 +123,7 @@ class Analysis(QObject):
 
     def shut_down(self) -> None:
         self.worker.shut_down()
+        self.explainer.shut_down()
         self.maps.worker.shut_down()
 
     def _run(
@@ -147,10 +155,11 @@ class Analysis(QObject):
     ) -> None:
         """Post the clusters with their trajectories, and by themselves first if `due` passes."""
         span, reach = result.span, result.reach if len(result.peaks) else None
-        clusters, inks = _sorted_out(identities, span, result.peaks, result.labels, reach)
+        shown = partial(_sorted_out, identities, span, result.peaks, result.labels, reach)
         # Merges and deletions need the tracks, and the clusters must not flash up without them.
         regrouped = any(edit.action != "name" for edit in request.edits.steps)
-        unshown = [] if regrouped else [clusters]
+        early = None if regrouped else shown()
+        unshown = [early[0]] if early else []
 
         def while_smoothing(_done: float) -> None:
             if time.monotonic() > due:
@@ -161,14 +170,22 @@ class Analysis(QObject):
                     task.stop_if_unwanted()
 
         edited = request.edits.apply(result.smooth(while_smoothing))
-        if regrouped:
-            labels = edited.sources[result.labels]
-            clusters = replace(clusters, identities=inks[0][labels], colours=inks[1][labels])
+        clusters, inks = early or shown(edited.sources)
         sources, scores = Sources(edited.tracks, *inks), None
         sources.idle_edits = edited.unmatched
         if request.reference and span == request.whole:
             scores = Scorer(request.reference, span[1], span[0]).score(edited.tracks)
         task.post(self._show, clusters, sources, scores, task if span == request.whole else None)
+        if span == request.whole:
+            task.post(self._explain, result)
+
+    def _explain(self, result: "Result") -> None:
+        def keep(notes: list[str]) -> None:
+            self.notes = notes
+            self.explained.emit()
+
+        if self.complete:
+            self.explainer.submit("Explaining", lambda _: result.notes, keep)
 
     def _show(
         self,
@@ -216,10 +233,11 @@ def _sorted_out(
     peaks: "Peaks",
     labels: np.ndarray,
     reach: tuple[np.ndarray, float] | None = None,
+    edited: np.ndarray | None = None,
 ) -> tuple[Clusters, tuple[np.ndarray, np.ndarray]]:
     """The clusters to draw, and each label's identity and colour."""
     time_s, angles_deg = peaks.time_s, to_angles(peaks.vectors)
-    who, colours = identities.assign(time_s, *angles_deg, labels)
+    who, colours = identities.assign(time_s, *angles_deg, labels, edited)
     clusters = Clusters(
         span, time_s, peaks.vectors, angles_deg, who[labels], colours[labels], reach
     )

@@ -1,10 +1,14 @@
 """Naming, merging and deleting sources, with undo."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtGui import QUndoCommand, QUndoStack
 
 from seldcore.errors import InputError
 from seldcore.projects.edits import Edits, checked_name
+from seldcore.spatial.tracks import Track
 from seldviz.gui.localisation.model import LocateModel
 
 
@@ -42,24 +46,30 @@ class Editor(QObject):
 
     def rename(self, identity: int, name: str) -> None:
         sources = self._model.analysis.sources
-        try:
-            for row in sources.among(frozenset({identity})):
-                if checked_name(name) != sources.tracks[row].name:
-                    self._push("naming", self._model.edits.named(sources.tracks[row], name))
-        except InputError as error:
-            self.failed.emit(error)
+        for row in sources.among(frozenset({identity})):
+            self._push("naming", partial(self._named, sources.tracks[row], name))
 
     def merge(self) -> None:
         """Make one source of those selected."""
         if len(tracks := self._model.selection.tracks) > 1:
-            self._push("merging", self._model.edits.merged(tracks))
+            self._push("merging", partial(self._model.edits.merged, tracks))
 
     def delete(self) -> None:
         if tracks := self._model.selection.tracks:
-            self._push("deleting", self._model.edits.deleted(tracks))
+            self._push("deleting", partial(self._model.edits.deleted, tracks))
             self._model.selection.select(())
 
-    def _push(self, text: str, edits: Edits) -> None:
-        if self._model.recording:
+    def _named(self, track: Track, name: str) -> Edits:
+        edits = self._model.edits
+        return edits if checked_name(name) == track.name else edits.named(track, name)
+
+    def _push(self, text: str, edit: Callable[[], Edits]) -> None:
+        """Make the edit a step of the history, or tell the user why it is refused."""
+        try:
+            edits = edit()
+        except InputError as error:
+            self.failed.emit(error)
+            return
+        if self._model.recording and edits != self._model.edits:
             self.history.push(_Step(text, self._model, edits))
             self.changed.emit()

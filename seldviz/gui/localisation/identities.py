@@ -3,10 +3,8 @@
 import numpy as np
 
 from seldcore.localisation.frames import FRAME_S
-from seldviz.gui.shared.sky import OUTLIER
-from seldviz.gui.shared.theme import THEMES
+from seldcore.plotting.colours import NO_COLOUR, assign_colours
 
-_COLOURS = len(THEMES["dark"].sources)
 _CELL_DEG = 6
 _ROWS, _COLUMNS = 180 // _CELL_DEG + 1, 360 // _CELL_DEG + 1
 
@@ -17,7 +15,8 @@ class Identities:
     def __init__(self) -> None:
         self._cells = np.empty(0, np.int64)
         self._holders = np.empty(0, np.int64)
-        self._colours = [OUTLIER]
+        self._colours = np.array([NO_COLOUR])
+        """The latest colour of each identity."""
 
     def assign(
         self,
@@ -25,19 +24,27 @@ class Identities:
         azimuth_deg: np.ndarray,
         elevation_deg: np.ndarray,
         labels: np.ndarray,
+        edited: np.ndarray | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The identity and the colour of each label, 0 included, for peaks in order of time."""
+        """The identity and the colour of each label, 0 included, for peaks in order of time.
+
+        `edited` is each label's number after the user's merges and deletions, if there are any.
+        """
         identities = np.zeros(labels.max(initial=0) + 1, np.int64)
-        inside = labels > 0
-        if inside.any():
-            time_s, labels = time_s[inside], labels[inside]
+        if (inside := labels > 0).any():
             row = ((elevation_deg[inside] + 90) / _CELL_DEG).astype(np.int64)
             column = ((azimuth_deg[inside] + 180) / _CELL_DEG).astype(np.int64)
-            cells = ((time_s / FRAME_S + 0.25).astype(np.int64) * _ROWS + row) * _COLUMNS + column
-            self._inherit(identities, cells, labels)
-            self._christen(identities, time_s, labels)
-            self._remember(cells, identities[labels])
-        return identities, np.array(self._colours)[identities]
+            frame = (time_s[inside] / FRAME_S + 0.25).astype(np.int64)
+            cells = (frame * _ROWS + row) * _COLUMNS + column
+            self._inherit(identities, cells, labels[inside])
+            new = np.flatnonzero(identities[1:] == 0) + 1
+            identities[new] = len(self._colours) + np.arange(len(new))
+            self._colours = np.r_[self._colours, np.full(len(new), NO_COLOUR)]
+            self._remember(cells, identities[labels[inside]])
+        numbers = np.arange(len(identities)) if edited is None else edited
+        colours = assign_colours(time_s, numbers[labels], self._colours[identities])
+        self._colours[identities[numbers]] = colours[numbers]
+        return identities[numbers], colours[numbers]
 
     def forget_before(self, time_s: float) -> None:
         first = np.searchsorted(self._cells, int(time_s / FRAME_S) * _ROWS * _COLUMNS)
@@ -57,21 +64,6 @@ class Identities:
             if identity not in taken and not identities[label]:
                 identities[label] = identity
                 taken.add(identity)
-
-    def _christen(self, identities: np.ndarray, time_s: np.ndarray, labels: np.ndarray) -> None:
-        """A new cluster takes the colour whose nearest use is furthest from it in time."""
-        onset_s, offset_s = np.full((2, len(identities)), [[np.inf], [-np.inf]])
-        np.minimum.at(onset_s, labels, time_s)
-        np.maximum.at(offset_s, labels, time_s)
-        colours = np.array(self._colours)[identities]
-        for label in np.flatnonzero(identities[1:] == 0) + 1:
-            around = slice(max(label - 40, 1), label + 40)  # labels are in order of onset
-            gap_s = np.maximum(onset_s[around] - offset_s[label], onset_s[label] - offset_s[around])
-            nearest_s = np.full(_COLOURS + 1, np.inf)  # OUTLIER, not yet coloured, is the last
-            np.minimum.at(nearest_s, colours[around], gap_s)
-            colours[label] = np.argmax(nearest_s[:-1])
-            identities[label] = len(self._colours)
-            self._colours.append(int(colours[label]))
 
     def _remember(self, cells: np.ndarray, holders: np.ndarray) -> None:
         first, last = np.searchsorted(self._cells, [cells.min(), cells.max() + 1])

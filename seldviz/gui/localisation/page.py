@@ -91,6 +91,7 @@ class LocatePage(Page):
         for analysis in (model.analysis, model.pinned):
             self.watch(analysis.worker)
             analysis.maps.worker.failed.connect(self.complain)
+            analysis.explainer.failed.connect(self.complain)
         self.opener.starting.connect(self.banner.hide)
         self.opener.said.connect(self.banner.say)
         self.tuner.worker.started.connect(lambda: self.workspace.show_panel("Auto-tune"))

@@ -7,6 +7,7 @@ from PyQt6.QtCore import QObject, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QPalette
 from PyQt6.QtWidgets import QApplication
 
+from seldcore.plotting.colours import SOURCE_COLOURS
 from seldviz_resources import ROOT
 
 
@@ -21,8 +22,7 @@ class Colours:
     accent: str
     on_accent: str
     warning: str
-    sources: tuple[str, ...]
-    """After Okabe and Ito's set, which colour-blind viewers can tell apart."""
+    sources: tuple[str, ...] = SOURCE_COLOURS
 
     def source(self, index: int) -> str:
         return self.sources[index % len(self.sources)]
@@ -32,12 +32,10 @@ THEMES = {
     "dark": Colours(
         *("#1b1e24", "#12151a", "#2b303a", "#3b424f", "#e6e9ee", "#9ba4b3"),
         *("#56b4e9", "#0b1620", "#4a3416"),
-        sources=("#e69f00", "#56b4e9", "#00b887", "#f0e442", "#d98cb8", "#e8631a", "#6f7bf7"),
     ),
     "light": Colours(
         *("#f1f3f6", "#ffffff", "#fbfcfd", "#c9cfd8", "#1b1f27", "#5a6372"),
         *("#0069aa", "#ffffff", "#ffe9bf"),
-        sources=("#e69f00", "#3aa5e4", "#009e73", "#9a8f00", "#cc79a7", "#c94f00", "#3d46c2"),
     ),
 }
 

@@ -30,7 +30,7 @@ from seldviz.gui.shared.theme import Theme
 Role = Qt.ItemDataRole
 _MOVING_DEG = 15
 _WIDEST_NAME_EM = 12
-_NONE_FOUND = "No sources were found. A higher eps or a lower MinPts finds more."
+_ADVICE = "A higher eps or a lower MinPts finds more."
 _COLUMNS: tuple[tuple[str, str, Callable[[Track], Any]], ...] = (
     ("Source", "Double-click a source to name it", lambda t: (t.name.casefold(), t.source)),
     ("Onset", "When it starts", lambda track: track.onset_s),
@@ -265,6 +265,7 @@ class SourcesPanel(QWidget):
         column.addWidget(self.note, 0, Qt.AlignmentFlag.AlignTop)
         column.addWidget(table, 1)
         model.analysis.changed.connect(self._show_note)
+        model.analysis.explained.connect(self._show_note)
         self.show_table(True)
 
     def show_table(self, shown: bool) -> None:
@@ -274,7 +275,9 @@ class SourcesPanel(QWidget):
 
     def _show_note(self) -> None:
         analysis = self._analysis
-        text = _NONE_FOUND if analysis.complete and not len(analysis.sources) else ""
+        text = " ".join(analysis.notes)
+        if analysis.complete and not len(analysis.sources):
+            text = f"No sources were found. {text or _ADVICE}"
         if self._table.isHidden():
             text = "This step of the lesson hides the list of sources."
         self.note.setText(text)

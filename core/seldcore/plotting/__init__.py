@@ -1,0 +1,1 @@
+"""Colours, figures and video, which the exports and the window share."""

@@ -1,0 +1,59 @@
+"""The sources' colours, which are the same in both themes, in figures and in video."""
+
+from collections import deque
+from math import inf
+
+import numpy as np
+
+SOURCE_COLOURS = ("#e69f00", "#3aa5e4", "#00ad7f", "#e0551a", "#d67fb4", "#8a72f5", "#b0bb14")
+"""After Okabe and Ito's set for colour-blind viewers, adjusted to show on white and on black."""
+NO_COLOUR = -1
+"""Stands in place of an index into `SOURCE_COLOURS`, as for a peak that is in no cluster."""
+
+
+def assign_colours(
+    time_s: np.ndarray, labels: np.ndarray, earlier: np.ndarray | None = None
+) -> np.ndarray:
+    """Give each source a colour, so that they can be told apart.
+
+    While there are enough colours, no two sources share one. With more sources than colours, a
+    source takes the colour whose nearest use is furthest from it in time.
+
+    Parameters
+    ----------
+    time_s : (peaks,) array
+        Each peak's time in seconds.
+    labels : (peaks,) int array
+        Each peak's source, numbered from 1. 0 marks an outlier.
+    earlier : (numbers,) int array, optional
+        The colour that each source number had before, or `NO_COLOUR`. A source keeps it unless
+        it could then be confused with another.
+
+    Returns
+    -------
+    (numbers,) int array
+        For each source number an index into `SOURCE_COLOURS`, or `NO_COLOUR` for 0 and for a
+        number that no peak has.
+    """
+    before = np.full(labels.max(initial=0) + 1, NO_COLOUR) if earlier is None else earlier
+    onset_s, offset_s = np.full((2, len(before)), [[inf], [-inf]])
+    np.minimum.at(onset_s, labels, time_s)
+    np.maximum.at(offset_s, labels, time_s)
+    sources = np.flatnonzero(onset_s[1:] < inf) + 1
+    sources = sources[np.argsort(onset_s[sources], kind="stable")]
+    enough = len(sources) <= len(SOURCE_COLOURS)
+
+    # Going through the sources in order of onset: when each colour was last used, and is next.
+    palette = range(len(SOURCE_COLOURS))
+    last_s = [-inf for _ in palette]
+    next_s = [deque([*onset_s[sources[before[sources] == each]], inf]) for each in palette]
+    colours = np.full(len(before), NO_COLOUR)
+    for source in sources.tolist():
+        colour, start_s, end_s = before[source], onset_s[source], offset_s[source]
+        if colour != NO_COLOUR:
+            next_s[colour].popleft()
+        if colour == NO_COLOUR or last_s[colour] > (-inf if enough else start_s):
+            gaps_s = [min(start_s - last_s[each], next_s[each][0] - end_s) for each in palette]
+            colour = gaps_s.index(max(gaps_s))
+        colours[source], last_s[colour] = colour, max(last_s[colour], end_s)
+    return colours
