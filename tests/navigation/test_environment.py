@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 
@@ -206,3 +207,26 @@ def test_the_vector_environment_equals_gymnasiums_own(mode, more):
         np.testing.assert_equal(ours, theirs)
         wins += ours[2].sum()
     assert wins
+
+
+@pytest.mark.parametrize("room", [{}, {"t60": 0.2}, {"room": "l-shape", "max_order": 3}])
+def test_a_pickled_environment_plays_on_as_the_original_does(room):
+    rooms = gymnasium.make_vec(NAME, 2, sounds=NOISES, observation_s=0.05, **room)
+    for env, action in ((make(**room), 0), (rooms, [0, 3])):
+        env.reset(seed=0)
+        env.step(action)
+        twin = pickle.loads(pickle.dumps(env))
+        np.testing.assert_equal(twin.step(action), env.step(action))
+        np.testing.assert_equal(twin.reset(), env.reset())
+
+
+def test_the_vector_environment_takes_gymnasiums_time_limit_and_reports_its_frame_rate():
+    options = {"sounds": NOISES, "observation_s": 0.02, "max_episode_steps": 5}
+    native, plain = (gymnasium.make_vec(NAME, 2, mode, **options) for mode in (None, "sync"))
+    assert native.metadata["render_fps"] == plain.metadata["render_fps"] == 50
+    for env in (native, plain):
+        env.reset(seed=0)
+        truncated = [env.step([2, 3])[3].all() for _ in range(12)]
+        assert np.flatnonzero(truncated).tolist() == [4, 10]
+    with pytest.raises(InputError, match="max_episode_steps cannot be 0"):
+        gymnasium.make_vec(NAME, 2, **options | {"max_episode_steps": 0})

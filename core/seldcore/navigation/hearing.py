@@ -5,6 +5,7 @@ run on, so two observations in one pose join without a seam.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -33,11 +34,19 @@ class Hearing:
         """Which of the loops each source plays."""
         self.cursors = np.zeros(world.sounding.shape, int)
         """Where in its loop each source is when the next observation starts."""
-        self._acoustics = Acoustics(room, senses.sample_rate, world.sounding.size * 3 // 2 + 2)
         self._direct_only = room.anechoic and not (room.air_absorption or order)
         if self._direct_only:
             self._sums = np.concatenate([running_sums(loop) for loop in loops])
             self._stairs = blank_stairs(room.plan, self._acoustics.samples_per_m)
+
+    @cached_property
+    def _acoustics(self) -> Acoustics:
+        remembered = self.playing.size * 3 // 2 + 2
+        return Acoustics(self._world.room, self._senses.sample_rate, remembered)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The acoustics hold caches that cannot be pickled, so a copy makes its own."""
+        return {name: value for name, value in vars(self).items() if name != "_acoustics"}
 
     def start(self, copy: int, playing: np.ndarray, shares: np.ndarray) -> None:
         """Give a copy's sources their loops, each from some share of the way through."""

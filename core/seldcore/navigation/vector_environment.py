@@ -12,6 +12,7 @@ from gymnasium.vector.utils import batch_space
 from seldcore.errors import InputError
 from seldcore.navigation.environment import OtoWorld, checked_render_mode
 from seldcore.navigation.episodes import Episodes, row_of
+from seldcore.navigation.settings import Rules
 from seldcore.navigation.world import Action
 
 MAX_COPIES = 2**16
@@ -20,7 +21,8 @@ MAX_COPIES = 2**16
 class VectorOtoWorld(VectorEnv):
     """Takes the options of `OtoWorld`. With seed `s`, copy `i` plays what seed `s + i` would there.
 
-    `autoreset_mode` is Gymnasium's next-step or same-step one.
+    `autoreset_mode` is Gymnasium's next-step or same-step one. `max_episode_steps` truncates
+    episodes as Gymnasium's `TimeLimit` does.
     """
 
     def __init__(
@@ -28,6 +30,7 @@ class VectorOtoWorld(VectorEnv):
         num_envs: int = 1,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
         if not isinstance(num_envs, int | np.integer) or not 1 <= num_envs <= MAX_COPIES:
@@ -37,11 +40,18 @@ class VectorOtoWorld(VectorEnv):
             raise InputError(
                 f"autoreset_mode cannot be {autoreset_mode}; give NextStep or SameStep."
             )
+        self._time_limit = np.inf  # Gymnasium spells "no limit" as None or as -1
+        if max_episode_steps not in (None, -1):
+            steps = Rules.declared()["max_steps"]
+            self._time_limit = steps.checked("max_episode_steps", max_episode_steps)
         self.num_envs, self.render_mode = num_envs, checked_render_mode(render_mode)
-        self.metadata = {**OtoWorld.metadata, "autoreset_mode": AutoresetMode(autoreset_mode)}
         self._episodes = Episodes(num_envs, options)
         self.world, self.game = self._episodes.world, self._episodes.game
         self.senses, self.sound_names = self._episodes.senses, self._episodes.sound_names
+        self.metadata = OtoWorld.metadata | {
+            "autoreset_mode": AutoresetMode(autoreset_mode),
+            "render_fps": 1 / self.senses.observation_s,
+        }
         self.single_observation_space = self._episodes.observation_space
         self.single_action_space = Discrete(len(Action))
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -65,6 +75,7 @@ class VectorOtoWorld(VectorEnv):
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         rewards, won, out_of_steps = self._episodes.step(actions)
+        out_of_steps |= self.world.steps >= self._time_limit
         final: dict[str, Any] = {}
         if self.metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP:
             restarting = self._over
