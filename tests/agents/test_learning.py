@@ -56,19 +56,18 @@ def test_the_agent_learns_to_win_and_to_separate(short_run):
     assert sdr_db > 10
 
 
-def test_solos_are_known_from_rewards_alone():
-    practice, rng = (
-        Practice(TrainingSettings(rooms=16), {"n_sources": 3, "observation_s": 0.1}, 0),
-        np.random.default_rng(0),
-    )
-    assert not practice.senses.separate_sources
+@pytest.mark.parametrize("found_reward", [100, 1, 0, -5])
+def test_a_solo_holds_one_source_whatever_the_rewards(found_reward):
+    options = {"n_sources": 3, "observation_s": 0.1, "found_reward": found_reward}
+    options |= {"sounds": [np.sin(np.arange(800) * np.pi * k / 8) for k in (1, 2, 3)]}
+    practice, rng = Practice(TrainingSettings(rooms=16), options, 0), np.random.default_rng(0)
     solos = 0
-    for _ in range(300):
+    for _ in range(200):
         practice.step(rng.integers(4, size=16))
-        sounding = practice._envs[0].world.sounding.sum(axis=1)
-        assert np.array_equal(practice.alone, sounding == 1)
+        tones = np.abs(np.fft.rfft(practice.observations[:, 0]))[:, [50, 100, 150]] > 0.5
+        assert np.array_equal(practice.alone, (tones.sum(axis=1) == 1) & ~practice.over)
         solos += practice.alone.sum()
-    assert solos > 100
+    assert solos > 50
 
 
 def test_a_seed_decides_the_run():

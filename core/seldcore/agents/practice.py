@@ -49,8 +49,6 @@ class Practice:
             )
 
         self.kinds = np.repeat(range(len(self._envs)), [env.num_envs for env in self._envs])
-        self._all_sources = np.array([env.world.rules.n_sources for env in self._envs])[self.kinds]
-        self._sources_left = self._all_sources.copy()
         firsts = [env.reset(seed=seed + 1000 * kind)[0] for kind, env in enumerate(self._envs)]
         self.observations = _joined(firsts)
         self.fresh = np.ones(settings.rooms, bool)
@@ -58,16 +56,15 @@ class Practice:
         self.over = np.zeros(settings.rooms, bool)
         """The observation is an episode's last."""
         self.alone = np.zeros(settings.rooms, bool)
-        """By the agent's count of its rewards, one source is left."""
+        """Only one source still sounds."""
 
     def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Returns the rewards, and which rooms have been won."""
         results = [env.step(actions[self.kinds == kind])[:4] for kind, env in enumerate(self._envs)]
         self.observations, rewards, won, out_of_steps = map(_joined, zip(*results, strict=True))
         self.fresh, self.over = self.over, won | out_of_steps
-        found = rewards - self.rules.step_reward > self.rules.found_reward / 2
-        self._sources_left = np.where(self.fresh, self._all_sources, self._sources_left - found)
-        self.alone = (self._sources_left == 1) & ~self.over
+        sounding = _joined([env.world.sounding.sum(axis=1) for env in self._envs])
+        self.alone = (sounding == 1) & ~self.over
         return rewards, won
 
 
