@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from queue import SimpleQueue
 from typing import Any
 
@@ -70,6 +71,10 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to act on
     source, sink = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a library that prints must not garble the answers
+    # On Windows, loading a Fortran library inspects standard input, and hangs while a thread is
+    # waiting on that pipe. So the pipe moves off it, and SciPy's libraries load before any wait.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    import_module("scipy.linalg")
     requests: Requests = SimpleQueue()
 
     def listen() -> None:
