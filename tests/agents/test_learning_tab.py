@@ -95,7 +95,6 @@ def test_the_pretrained_agent_shows_its_mind_plays_a_source_and_wins(page, until
     until(lambda: model.scene == scene and model.ready)
     page.pilot.choose("Pretrained", playing=False)
     page.panels.setCurrentIndex(1)
-    page.pilot.step()
     until(lambda: learning.mind.mind)
     mind = learning.mind.mind
     assert mind.action == mind.q_values.argmax()
@@ -123,6 +122,33 @@ def test_the_pretrained_agent_shows_its_mind_plays_a_source_and_wins(page, until
     page.pilot.choose("You")
     assert page.voice.effect is None
     assert learning.mind.mind is None
+
+
+def test_the_mind_shows_the_coming_action_and_numbers_its_guesses_as_its_masks(page, until):
+    view, model, pilot = page.learning.mind, page.model, page.pilot
+    shown = []
+    pilot.decided.connect(lambda: shown.append(view.mind))
+    pilot.choose("Pretrained", playing=False)
+    for singer_x, bird_x in ((1.5, 6.5), (6.5, 1.5)):
+        sources = Source("singer", (singer_x, 6.0)), Source("bird", (bird_x, 6.0))
+        scene = Scene(sources=sources, position=(4.0, 1.5), heading_deg=90.0)
+        model.arrange(scene)
+        until(lambda scene=scene: model.scene == scene)
+        shown.clear()
+        model.restart()
+        expected = scene.world()
+        for steps in (1, 2):
+            until(lambda steps=steps: len(shown) == steps)
+            expected.move_agents(np.array([view.mind.action]))
+            pilot.step()
+            assert np.array_equal(model.world.position, expected.position)
+            assert model.world.heading_deg == expected.heading_deg
+        until(lambda: len(shown) == 3)
+        offsets = (model.world.sources[0] - model.world.position[0]) @ (1, 1j)
+        truths = offsets * np.exp(-1j * np.radians(model.world.heading_deg[0]))
+        low_first = np.argsort([centre_hz(sound[:, 0], 48000) for sound in view.mind.sounds])
+        sides = [np.sin(np.angle(view.mind.guesses[mask])) for mask in low_first]
+        assert sides == pytest.approx(np.sin(np.angle(truths)), abs=0.15)
 
 
 def test_guesses_are_put_in_words():

@@ -1,5 +1,7 @@
 """The OtoWorld tab in the real window."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import soundfile
@@ -8,6 +10,7 @@ from PyQt6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent
 from PyQt6.QtWidgets import QApplication
 
 from seldcore import locate
+from seldcore.navigation.scene_files import read_scene, write_scene
 from seldcore.navigation.scenes import Scene, Source
 from seldcore.spatial.directions import angle_between_deg
 from seldcore.spatial.grid import fibonacci_grid
@@ -149,13 +152,40 @@ def test_an_added_driver_hears_the_room_on_screen(tab, hiss_on_the_left):
 
     heard = []
     tab.show(hiss_on_the_left)
-    tab.page.pilot.acted.connect(lambda agent, observation: heard.append(observation))
+    tab.page.pilot.decided.connect(lambda agent, observation: heard.append(observation))
     tab.page.pilot.add_driver("Spinner", Spinner)
     tab.page.pilot.set_speed(30)
     tab.page.pilot.choose("Spinner")
     tab.until(lambda: len(heard) > 6)
     assert heard[0].shape == (2, 4000)
     assert left_lead_s(heard[0], 16_000) > 5e-4 > -5e-4 > left_lead_s(heard[6], 16_000)
+
+
+@pytest.mark.parametrize(
+    ("act", "cause"), [(lambda _: 1 / 0, "ZeroDivisionError"), (lambda _: 7, "7 is not")]
+)
+def test_a_driver_that_fails_is_named(tab, act, cause):
+    tab.page.pilot.add_driver("Mine", lambda: SimpleNamespace(reset=lambda: None, act=act))
+    tab.page.pilot.choose("Mine")
+    tab.until(tab.page.banner.isVisible)
+    assert tab.page.banner.label.text().startswith("The driver Mine failed")
+    assert cause in tab.page.banner.label.text()
+    assert (tab.page.pilot.driver, tab.model.steps) == ("You", 0)
+
+
+def test_a_room_opened_at_start_up_is_not_replaced_by_the_remembered_one(qtbot, make_window):
+    remembered = Scene().with_room(size=(9, 9))
+    write_scene(room_io._kept_room(), remembered)
+    page = make_window().page("OtoWorld")
+    model = page.model
+    assert not model.ready
+    model.open("l-shape")
+    model.set_room(t60=0.5)
+    qtbot.waitUntil(lambda: model.ready and not page._starter.busy, timeout=120_000)
+    assert model.scene.room.corners == read_scene("l-shape").room.corners
+    assert model.scene.room.t60_s == 0.5
+    model.editor.undo()
+    assert model.scene == remembered
 
 
 def test_dragging_adding_removing_and_undoing(tab):

@@ -24,7 +24,7 @@ class Baselines(NamedTuple):
 
 
 class Mind(NamedTuple):
-    """What lay behind one action. Places are metres ahead + i × metres to the left."""
+    """What lies behind the coming action. Places are metres ahead + i × metres to the left."""
 
     action: int
     q_values: np.ndarray
@@ -35,7 +35,8 @@ class Mind(NamedTuple):
     top_hz: float
     sounds: np.ndarray
     """(sources, samples, 2), at the rate that was asked for."""
-    guesses: list[complex]
+    guesses: dict[int, complex]
+    """Where it takes each source to be, by the index of its mask. Higher indices have no mask."""
     belief: np.ndarray | None
     """A square picture from 0 to 1, (left, ahead), with the agent in the middle."""
     reach_m: float

@@ -5,16 +5,18 @@ from typing import Any
 
 import numpy as np
 import torch
+from scipy.optimize import linear_sum_assignment
 
 from seldcore.agents import load_agent
 from seldcore.agents.agent import Agent, weights_path
-from seldcore.agents.belief import Belief
+from seldcore.agents.belief import Belief, Body
 from seldcore.agents.checkpoints import read_checkpoint
 from seldcore.agents.messages import Mind, Standing
 from seldcore.agents.perception import Perception
 from seldcore.agents.run_files import rows_of
 from seldcore.agents.separation import separate_observations
 from seldcore.audio.resampling import resample
+from seldcore.spatial.arrays import SOUND_SPEED_M_S
 
 _PIXELS = 240
 
@@ -49,7 +51,9 @@ class Player:
         sound = observation["sound"] if isinstance(observation, Mapping) else observation
         rate = agent.network.body.sample_rate
         sounds = separate_observations(agent.network, sound[None])[0]
-        power = agent.network.stft_at(rate)(torch.from_numpy(sounds)).abs().square().sum(1).numpy()
+        stft = agent.network.stft_at(rate)
+        spectra = stft(torch.from_numpy(sounds)).numpy()
+        power = np.square(np.abs(spectra)).sum(axis=1)
         order = self._steady_order(power, fresh)
         total = power.sum(axis=0) + 1e-20
         played = np.stack([resample(sounds[index].T, rate, sample_rate) for index in order])
@@ -62,9 +66,10 @@ class Player:
             played,
         )
         if not isinstance(agent.senses, Perception):
-            return Mind(*heard, [], None, 0)
+            return Mind(*heard, {}, None, 0)
         belief = agent.senses.belief
-        return Mind(*heard, belief.guesses(), _picture(belief), belief.body.ring_edges_m[-1])
+        guesses = by_mask(belief.guesses(), spectra[order], stft.hertz(rate), belief.body)
+        return Mind(*heard, guesses, _picture(belief), belief.body.ring_edges_m[-1])
 
     def _newest(self, name: str, env_options: Mapping[str, Any]) -> Agent:
         """New weights go into the agent that is playing, so that it keeps its memory."""
@@ -86,6 +91,22 @@ class Player:
         order = [0, 1] if likeness.trace() >= likeness[::-1].trace() else [1, 0]
         self._timbres = 0.8 * self._timbres + 0.2 * timbres[order]
         return order
+
+
+def by_mask(
+    guesses: list[complex], spectra: np.ndarray, hertz: np.ndarray, body: Body
+) -> dict[int, complex]:
+    """Give each separated source the guess whose interaural delay best explains its sound.
+
+    `spectra` is (sources, 2, frames, frequencies). Guesses that are left over are numbered on.
+    """
+    places, ear = np.array(guesses, complex), 0.5j * body.ear_spacing_m
+    delays_s = (abs(places + ear) - abs(places - ear)) / SOUND_SPEED_M_S
+    cross = (spectra[:, 0] * spectra[:, 1].conj()).sum(axis=1)
+    correlations = (cross @ np.exp(-2j * np.pi * np.outer(hertz, delays_s))).real
+    masks, chosen = linear_sum_assignment(correlations, maximize=True)
+    spare = enumerate(np.delete(places, chosen).tolist(), len(spectra))
+    return dict([*zip(masks.tolist(), places[chosen].tolist(), strict=True), *spare])
 
 
 def _picture(belief: Belief) -> np.ndarray:

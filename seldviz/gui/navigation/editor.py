@@ -20,7 +20,7 @@ class Editor(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.scene = Scene()
+        self.scene = self._asked = Scene()
         self.tapes: list[Tape] = []
         """One for each source."""
         self._tapes: dict[tuple[str, int], Tape] = {}
@@ -30,12 +30,24 @@ class Editor(QObject):
         self.earlier: deque[Scene] = deque(maxlen=_UNDO_STEPS)
         self._gesture: Hashable = None
 
+    @property
+    def newest(self) -> Scene:
+        """The scene that further edits build on: the one whose sounds are being read, if any."""
+        return self._asked if self.loader.busy else self.scene
+
+    def restore(self, scene: Scene) -> None:
+        """Show the remembered scene. If another has been asked for already, Undo leads to it."""
+        if self.tapes or self.loader.busy:
+            self.earlier.appendleft(scene)
+        else:
+            self.show(scene)
+
     def edit(self, scene: Scene, gesture: Hashable = None) -> None:
         """Edits that follow one another with the same `gesture`, such as a drag, undo as one."""
 
         def remember() -> None:
             if scene != self.scene:
-                if gesture is None or gesture != self._gesture:
+                if self.tapes and (gesture is None or gesture != self._gesture):
                     self.earlier.append(self.scene)
                 self.undone, self._gesture, self.edited = [], gesture, True
 
@@ -64,7 +76,7 @@ class Editor(QObject):
         def read(task: Task | None) -> list[Tape]:
             return [known.get(take) or Tape(*take) for take in takes]
 
-        known, sounds = self._tapes, scene.sounds
+        known, sounds, self._asked = self._tapes, scene.sounds, scene
         takes = [(sound, sounds[:index].count(sound)) for index, sound in enumerate(sounds)]
         if known.keys() >= set(takes):
             self.loader.cancel()

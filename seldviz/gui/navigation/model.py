@@ -48,6 +48,8 @@ class OtoWorldModel(QObject):
     """An episode has begun."""
     ended = pyqtSignal()
     """It was won, ran out of steps, or was given up by revealing the sources."""
+    stepped = pyqtSignal()
+    """An action has been played."""
     rearranged = pyqtSignal()
     """What is heard has changed."""
 
@@ -80,6 +82,8 @@ class OtoWorldModel(QObject):
     @property
     def here(self) -> Scene:
         """The scene with everything where it now stands."""
+        if self.editor.newest is not self.scene:
+            return self.editor.newest
         position, heading_deg, sources, _ = self.stances[-1]
         return self.scene.placed(Layout(position, heading_deg, sources))
 
@@ -93,6 +97,7 @@ class OtoWorldModel(QObject):
         self.rearranged.emit()
         if won[0] or out_of_steps[0]:
             self._end("won" if won[0] else "out of steps")
+        self.stepped.emit()
         self.changed.emit()
 
     def restart(self) -> None:
@@ -103,7 +108,7 @@ class OtoWorldModel(QObject):
         self.changed.emit()
 
     def new_layout(self) -> None:
-        self.editor.edit(self.scene.shuffled(self.rng))
+        self.editor.edit(self.editor.newest.shuffled(self.rng))
 
     def next_episode(self) -> None:
         """What follows by itself when an agent drives. It is no edit, so it is not undone."""
@@ -115,7 +120,7 @@ class OtoWorldModel(QObject):
     def play_by_ear(self, hidden: bool = True) -> None:
         """Hide the sources in new places, or reveal them."""
         if hidden:
-            scene = self.scene.shuffled(self.rng)
+            scene = self.editor.newest.shuffled(self.rng)
             self.hidden, self.selection = True, None
             self.editor.edit(scene)
         elif self.hidden:
@@ -132,15 +137,14 @@ class OtoWorldModel(QObject):
 
     def set_room(self, **changes: Any) -> None:
         """Takes `make_room`'s options. The episode goes on unless the walls move."""
-        self.editor.edit(self.scene.with_room(**changes), tuple(changes))
+        self.editor.edit(self.editor.newest.with_room(**changes), tuple(changes))
 
     def set_rules(self, **changes: Any) -> None:
-        self.editor.edit(
-            replace(self.here, rules=self.scene.rules.changed(changes)), tuple(changes)
-        )
+        here = self.here
+        self.editor.edit(replace(here, rules=here.rules.changed(changes)), tuple(changes))
 
     def set_sound(self, index: int, sound: str) -> None:
-        self.editor.edit(self.scene.with_source(index, sound))
+        self.editor.edit(self.editor.newest.with_source(index, sound))
 
     def arrange(self, scene: Scene, gesture: Hashable = None) -> None:
         """Start anew from a scene that was laid out by hand, and keep to it."""
@@ -149,7 +153,7 @@ class OtoWorldModel(QObject):
 
     def open(self, name: PathLike) -> None:
         """A room file or a preset."""
-        scene = read_scene(name, like=self.scene)
+        scene = read_scene(name, like=self.editor.newest)
         self.selection = None
         (self.editor.edit if name in PRESETS else self.arrange)(scene)
 

@@ -153,13 +153,15 @@ class OtoWorldPage(Page):
 
     def _prepare(self, task: Task) -> None:
         warm_up.essentials()
-        task.post(self.model.editor.show, last_scene())
+        task.post(self.model.editor.restore, last_scene())
         task.post(self.room_panel.offer_materials, warm_up.material_descriptions())
         warm_up.the_rest(task.progress)
 
     def _start_somehow(self) -> None:
-        if not self.model.ready and not self.model.editor.loader.busy:
-            self.model.editor.show(Scene())
+        """If the first room's sounds could not be read, fall back on an earlier room."""
+        editor = self.model.editor
+        if not self.model.ready and not editor.loader.busy:
+            editor.show(editor.earlier.pop() if editor.earlier else Scene())
 
     def _run_waiting(self) -> None:
         waiting, self._waiting = self._waiting, []

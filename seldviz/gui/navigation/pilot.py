@@ -1,19 +1,20 @@
 """Who drives, and how fast."""
 
+import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
 
+from seldcore.errors import Cancelled, InputError
 from seldcore.navigation.baselines import Agent, RandomAgent
 from seldcore.navigation.episodes import row_of
 from seldcore.navigation.hearing import Hearing
 from seldcore.navigation.settings import Senses
-from seldcore.navigation.world import World
+from seldcore.navigation.world import Action, World
 from seldcore.settings import Settings, setting
 from seldviz.gui.navigation.model import OtoWorldModel
 from seldviz.gui.navigation.referee import quick_oracle
@@ -48,7 +49,7 @@ class _Seat:
         if fresh:
             self._agent.reset()
         observation = None if self._deaf else self._observe(self._world, tapes)
-        return self._agent, observation, int(self._agent.act(observation))
+        return self._agent, observation, Action(int(self._agent.act(observation)))
 
     def _observe(self, world: World, tapes: list[Tape]) -> Any:
         options = getattr(self._agent, "env_options", {})
@@ -61,11 +62,14 @@ class _Seat:
 
 
 class Pilot(QObject):
-    """Agents decide on a worker's thread, so a slow one never holds up the window."""
+    """Agents decide on a worker's thread, so a slow one never holds up the window.
+
+    The driver decides as soon as it stands somewhere new. Its action then waits until it is due.
+    """
 
     changed = pyqtSignal()
-    acted = pyqtSignal(object, object)
-    """An agent and its observation, just before its action is taken."""
+    decided = pyqtSignal(object, object)
+    """An agent and its observation, once it has chosen the action that it will take next."""
 
     def __init__(self, model: OtoWorldModel) -> None:
         super().__init__()
@@ -81,11 +85,15 @@ class Pilot(QObject):
         self._seat: _Seat | None = None
         self._fresh = True
         self._awake = True
+        self._next_action: int | None = None
+        self._steps_due = 0
+        self._acted_at: tuple[int, int] | None = None
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._advance)
         model.started.connect(self._start_afresh)
+        model.stepped.connect(self._follow_step)
 
     @property
     def drivers(self) -> list[str]:
@@ -111,6 +119,8 @@ class Pilot(QObject):
         self._model.act(action)
 
     def set_playing(self, playing: bool) -> None:
+        if self.playing:
+            self._steps_due = 0
         self.playing = playing and self.driver != YOU
         self._schedule(0)
         self.changed.emit()
@@ -122,6 +132,7 @@ class Pilot(QObject):
     def set_awake(self, awake: bool) -> None:
         """Nobody drives while the tab is out of sight, or while something is being dragged."""
         self._awake = awake
+        self._ask()
         self._schedule(0)
 
     def step(self) -> None:
@@ -130,13 +141,20 @@ class Pilot(QObject):
         self._advance()
 
     def _start_afresh(self) -> None:
-        self._fresh = True
+        self._fresh, self._next_action, self._steps_due = True, None, 0
         self.worker.cancel()
+        self._ask()
         self._schedule(1000 // self.pace.speed)
+
+    def _follow_step(self) -> None:
+        if self._acted_at == (self._model.episode, self._model.steps):
+            self._ask()
+        else:  # the step was not the driver's own, so what it remembers no longer holds
+            self._start_afresh()
 
     def _interrupted(self) -> None:
         if not self._fresh:  # by the user's Cancel, not by a new episode
-            self._fresh = True
+            self._fresh, self._steps_due = True, 0
             self.set_playing(False)
 
     def _schedule(self, wait_ms: int) -> None:
@@ -146,25 +164,45 @@ class Pilot(QObject):
             self._timer.stop()
 
     def _advance(self) -> None:
-        model, seat = self._model, self._seat
-        if seat is None or self.worker.busy:
+        if self._seat and self._model.outcome:
+            self._model.next_episode()
+        elif self._seat:
+            self._steps_due += 1
+            self._ask()
+            self._act_if_due()
+
+    def _ask(self) -> None:
+        """Have the driver choose its next action, unless it has or is doing so."""
+        model, seat, name = self._model, self._seat, self.driver
+        asked = self.worker.busy or self._next_action is not None
+        if seat is None or asked or model.outcome or not (model.ready and self._awake):
             return
-        if not model.ready:
-            self._schedule(100)
-        elif model.outcome:
-            model.next_episode()
-        else:
-            question = (model.world.alone(), model.editor.tapes, self._fresh)
+        question = (model.world.alone(), model.editor.tapes, self._fresh)
 
-            def decide(task: Task) -> tuple[Agent, Any, int]:
+        def decide(task: Task) -> tuple[Agent, Any, int]:
+            try:
                 return seat.decide(*question)
+            except Cancelled:
+                raise
+            except Exception as error:  # a driver may be anyone's code
+                logging.getLogger("seldviz").error("The driver %s failed", name, exc_info=error)
+                cause = f"{type(error).__name__}: {error}"
+                raise InputError(f"The driver {name} failed ({cause}); choose another.") from error
 
-            self._fresh = False
-            self.worker.submit(f"{self.driver}…", decide, partial(self._take, time.monotonic()))
+        self._fresh = False
+        self.worker.submit(f"{name}…", decide, self._take)
 
-    def _take(self, asked_s: float, decision: tuple[Agent, Any, int]) -> None:
-        agent, observation, action = decision
-        self.acted.emit(agent, observation)
-        self._model.act(action)
-        wait_ms = round(1000 * (asked_s + 1 / self.pace.speed - time.monotonic()))
-        self._schedule(_REST_MS if self._model.outcome else wait_ms)
+    def _take(self, decision: tuple[Agent, Any, int]) -> None:
+        agent, observation, self._next_action = decision
+        self.decided.emit(agent, observation)
+        self._act_if_due()
+
+    def _act_if_due(self) -> None:
+        model, action = self._model, self._next_action
+        if action is not None and self._steps_due:
+            self._next_action, self._acted_at = None, (model.episode, model.steps + 1)
+            self._steps_due -= 1
+            began_s = time.monotonic()
+            model.act(action)
+            wait_ms = round(1000 * (began_s + 1 / self.pace.speed - time.monotonic()))
+            self._schedule(_REST_MS if model.outcome else wait_ms)

@@ -43,5 +43,5 @@ class BeliefOverlay:
         pen.setCosmetic(True)
         painter.setPen(pen)
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        for guess in mind.guesses:
+        for guess in mind.guesses.values():
             painter.drawEllipse(QPointF(guess.real, guess.imag), _MARK_M, _MARK_M)

@@ -29,6 +29,7 @@ class MindView(QWidget):
         self._theme = theme
         self.mind: Mind | None = None
         self._masks: list[np.ndarray] = []
+        self._heading = ""
         self.setAccessibleName("The agent's mind")
         self.setToolTip(
             "Bars compare the actions' Q-values. A mask is the share of the last step's sound that "
@@ -38,10 +39,15 @@ class MindView(QWidget):
         theme.changed.connect(self.update)
 
     def show_mind(self, mind: Mind | None) -> None:
-        self.mind = mind
+        self.mind, self._heading = mind, "Q-values for the next step"
         if mind:
             shades = mind.masks * np.clip(1 + mind.level_db / _RANGE_DB, 0, 1) ** 0.5
             self._masks = [map_colours(1.0)[(255 * shade.T[::-1]).astype(int)] for shade in shades]
+        self.update()
+
+    def show_as_past(self) -> None:
+        """The episode is over, so no action is coming."""
+        self._heading = "Q-values for the last step"
         self.update()
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
@@ -61,9 +67,9 @@ class MindView(QWidget):
                 painter, mind, QRectF(whole.left(), whole.top(), whole.width(), 5.6 * em)
             )
             self._draw_masks(painter, mind, whole.adjusted(0, 5.9 * em, 0, -1.4 * em))
-            places = ", ".join(map(in_words, mind.guesses)) or "not sure yet"
+            places = [f"{index + 1}: {in_words(at)}" for index, at in sorted(mind.guesses.items())]
             text = (
-                f"Sources: {places}"
+                "Source " + ("  ·  ".join(places) or "places: not sure yet")
                 if mind.belief is not None
                 else "The paper's agent keeps no map."
             )
@@ -76,7 +82,7 @@ class MindView(QWidget):
     def _draw_values(self, painter: QPainter, mind: Mind, box: QRectF) -> None:
         colours, em, values = self._theme.colours, self.fontMetrics().height(), mind.q_values
         painter.setPen(QColor(colours.text))
-        painter.drawText(box, _Align.AlignTop, "Q-value of each action")
+        painter.drawText(box, _Align.AlignTop, self._heading)
         lengths = 0.12 + 0.88 * (values - values.min()) / max(np.ptp(values), 1e-6)
         for action in Action:
             row = QRectF(box.left(), box.top() + (1.2 + 1.1 * action) * em, box.width(), em)
