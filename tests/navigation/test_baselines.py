@@ -5,8 +5,14 @@ import numpy as np
 import pytest
 import shapely
 
+from seldcore.agents import load_agent
+from seldcore.agents.run import Run
+from seldcore.errors import InputError
 from seldcore.navigation.environment import OtoWorld
 from seldcore.navigation.evaluation import evaluate, fewest_steps
+from seldcore.navigation.scene_files import write_scene
+from seldcore.navigation.scenes import Scene
+from seldcore.navigation.settings import Rules
 from seldviz.cli.main import main
 from tests.navigation.reference import L_SHAPE, left_lead_s, noise
 
@@ -132,3 +138,40 @@ def test_the_command_reports_on_both_baselines(capsys):
 def test_the_command_refuses_bad_input_in_one_line(words, capsys):
     assert main(["evaluate", *words]) == 2
     assert len(capsys.readouterr().err.splitlines()) == 1
+
+
+@pytest.fixture
+def saved_game(tmp_path):
+    scene = Scene(rules=Rules(turn_deg=90)).with_new_source("siren")
+    write_scene(tmp_path / "mine.toml", scene)
+    return scene, str(tmp_path / "mine.toml")
+
+
+@pytest.mark.parametrize("agent", ["oracle"])
+@pytest.mark.parametrize("flags", [[], ["--fixed-layout"], ["--n-sources", "1"]])
+def test_the_command_plays_a_saved_rooms_own_game(saved_game, capsys, agent, flags):
+    scene, path = saved_game
+    words = ["evaluate", agent, "--room", path, "--episodes", "2", "--max-steps", "30", "--json"]
+    assert main([*words, *flags]) == 0
+    options = scene.env_options(places="--fixed-layout" in flags) | {"max_steps": 30}
+    options |= {"n_sources": 1} if "--n-sources" in flags else {}
+    player = load_agent(turn_deg=90) if agent == "pretrained" else agent
+    expected = evaluate(player, 2, **options).summary()
+    assert json.loads(capsys.readouterr().out) == {"agent": agent, **expected}
+
+
+def test_training_takes_a_saved_rooms_game_but_keeps_its_short_episodes(saved_game, tmp_path):
+    with Run(tmp_path / "run", {"room": saved_game[1]}, rooms=1) as run:
+        options = run.env_options
+    assert (options["n_sources"], options["turn_deg"], options["max_steps"]) == (3, 90, 100)
+    assert options["sounds"] == ["marimba", "flute", "siren"]
+    assert evaluate(tmp_path / "run", 1, t60=0.2, size=(7, 7), max_steps=2).steps[0] <= 2
+
+
+def test_the_library_evaluates_the_pretrained_agent_as_the_command_does(capsys):
+    assert main(["evaluate", "pretrained", "--episodes", "2", "--turn-deg", "45", "--json"]) == 0
+    summary = evaluate("pretrained", 2, turn_deg=45).summary()
+    assert json.loads(capsys.readouterr().out) == {"agent": "pretrained", **summary}
+    assert summary["wins"] == 2
+    with pytest.raises(InputError, match="radius_m cannot be 0"):
+        evaluate("pretrained", radius_m=0)

@@ -17,6 +17,7 @@ from seldcore.agents.checkpoints import (
 )
 from seldcore.agents.networks import Network, new_network, one_thread
 from seldcore.agents.run_files import WEIGHTS
+from seldcore.agents.run_options import overridden
 from seldcore.agents.separation import separated_blocks
 from seldcore.agents.settings import TrainingSettings
 from seldcore.errors import InputError
@@ -86,7 +87,7 @@ def weights_path(name: PathLike) -> Path:
 def read_agent(name: PathLike, env_options: Mapping[str, Any]) -> Agent:
     path = weights_path(name)
     tensors, description = read_checkpoint(path)
-    description["environment"] |= env_options
+    description["environment"] = overridden(description["environment"], env_options)
     settings = TrainingSettings().changed(description["settings"])
     network = new_network(settings, description["environment"])
     load_weights(network, under("agent", tensors), path)

@@ -12,6 +12,7 @@ from seldcore.agents.belief import Body
 from seldcore.agents.default import DefaultNetwork
 from seldcore.agents.paper import PaperNetwork
 from seldcore.agents.settings import TrainingSettings
+from seldcore.navigation.settings import Rules, Senses
 
 Network = DefaultNetwork | PaperNetwork
 
@@ -21,7 +22,8 @@ _POOLS = ThreadpoolController()
 def new_network(settings: TrainingSettings, env_options: Mapping[str, Any]) -> Network:
     """Random weights that depend on the seed alone."""
     names = {field.name for field in dataclasses.fields(Body)} & set(env_options)
-    body = Body(**{name: env_options[name] for name in names})
+    declared = Rules.declared() | Senses.declared()
+    body = Body(**{name: declared[name].checked(name, env_options[name]) for name in names})
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(settings.seed)
         return (PaperNetwork if settings.preset == "paper" else DefaultNetwork)(body).eval()

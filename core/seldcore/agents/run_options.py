@@ -11,16 +11,39 @@ from seldcore.errors import InputError
 from seldcore.navigation.environment import OtoWorld
 from seldcore.navigation.episodes import PLACES
 from seldcore.navigation.loops import is_builtin
+from seldcore.navigation.scene_files import with_saved_game
 from seldcore.navigation.settings import Rules, Senses
 from seldcore.simulation.room_files import ROOM_OPTIONS, make_room, room_table
 
 TRAINING_AIDS = {"dense_reward": 1.0}
 """On in training unless it is told otherwise, and not part of what an agent is tested on."""
 
+_T60 = ("t60", "t60_s")
+_SURFACES = ("walls", "floor", "ceiling")
+_PLAN = ("size", "corners", "position", "source_positions")
+_OUTDATES = {
+    "room": (*ROOM_OPTIONS, *_PLAN),
+    "n_sources": ("source_positions",),
+    "source_positions": ("n_sources",),
+    **dict.fromkeys(("size", "corners"), _PLAN),
+    **dict.fromkeys(_SURFACES, _T60),
+    **dict.fromkeys(
+        (*_T60, "absorption", "material"), (*_T60, *_SURFACES, "absorption", "material")
+    ),
+}
+"""For an option that is given anew, the kept options that would contradict it."""
+
+
+def overridden(kept: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that an agent was trained with, with those that are `given` in their place."""
+    given = {name: value for name, value in given.items() if value is not None}
+    outdated = {old for name in given for old in _OUTDATES.get(name, ())}
+    return {name: value for name, value in kept.items() if name not in outdated} | given
+
 
 def storable(options: Mapping[str, Any]) -> dict[str, Any]:
     """Plain values, with a room file spelled out and paths that hold from any working folder."""
-    plain = {name: value for name, value in options.items() if value is not None}
+    plain = with_saved_game(options, keep_defaults=False)
     if "room" in plain:
         given = {name: plain.pop(name) for name in ROOM_OPTIONS if name in plain}
         plain |= room_table(make_room(plain.pop("room"), **given))

@@ -2,22 +2,29 @@
 
 import copy
 import dataclasses
+import os
+import pkgutil
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from seldcore.errors import InputError
+from seldcore.files import PathLike
 from seldcore.navigation.baselines import Agent, OracleAgent, RandomAgent, play_in_silence
 from seldcore.navigation.environment import OtoWorld
 from seldcore.navigation.games import Game
+from seldcore.navigation.scene_files import with_saved_game
 from seldcore.navigation.world import World
 from seldcore.progress import Progress, reporting, unreported
 
 BASELINES = ("random", "oracle")
 MAX_EPISODES = 10**6
 _ORACLE_STEPS = 10_000
+_LOADER = "seldcore.agents:load_agent"
+"""Trained agents are built on this package, so their loader is found by name when it is needed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +66,7 @@ def fewest_steps(world: World, game: Game | None = None, copy_index: int = 0) ->
 
 
 def evaluate(
-    agent: Agent | str,
+    agent: Agent | PathLike,
     episodes: int = 100,
     seed: int = 0,
     progress: Progress = unreported,
@@ -74,8 +81,14 @@ def evaluate(
         raise InputError(f"episodes cannot be {episodes}; give from 1 to {MAX_EPISODES}.")
     if seed < 0:
         raise InputError(f"seed cannot be {seed}; give a whole number from 0 up.")
-    if isinstance(agent, str) and agent not in BASELINES:
-        raise InputError(f"{agent!r} is not an agent; give random, oracle or an object that acts.")
+    options = with_saved_game(options)
+    if isinstance(agent, str) and agent.lower() in (*BASELINES, "pretrained"):
+        agent = agent.lower()
+    elif isinstance(agent, str | os.PathLike) and not Path(agent).exists():
+        raise InputError(f"{agent} is not an agent; give random, oracle, pretrained or a RUN_DIR.")
+    if isinstance(agent, str | os.PathLike) and agent not in BASELINES:
+        agent = trained = pkgutil.resolve_name(_LOADER)(agent, **options)
+        options = trained.env_options
     env = OtoWorld(**options)
     rows = []
     for episode_seed in reporting(range(seed, seed + episodes), progress):

@@ -12,6 +12,7 @@ from seldcore.navigation.layouts import Placer, checked_points
 from seldcore.navigation.loops import is_builtin
 from seldcore.navigation.scenes import Scene, Source
 from seldcore.simulation.room_files import KIND, VERSION, read_room, room_path, write_room
+from seldcore.simulation.rooms import Room
 
 
 def write_scene(path: PathLike, scene: Scene) -> None:
@@ -52,6 +53,34 @@ def read_scene(name: PathLike, like: Scene | None = None) -> Scene:
     return scene.placed(
         max(layouts, key=lambda each: np.var([*each.sources, each.position], 0).sum())
     )
+
+
+def with_saved_game(options: Mapping[str, Any], keep_defaults: bool = True) -> dict[str, Any]:
+    """The environment's options, over the rules and sounds that their `room` file holds.
+
+    The saved places are taken only with `fixed_layout`. Without `keep_defaults`, a saved rule that
+    has its default value is left out, so that a training preset's own can apply.
+    """
+    given = {name: value for name, value in options.items() if value is not None}
+    if "room" not in given or isinstance(given["room"], Room):
+        return given
+    table = read_document(room_path(given["room"]), KIND, VERSION)
+    if not table.keys() & {"rules", "sources", "agent"}:
+        return given
+    scene = read_scene(given["room"])
+    whole, defaults = scene.env_options(places=True), Scene().rules.values()
+    names = [
+        name
+        for name in folded_keys(table.get("rules", {}), "rules")
+        if keep_defaults or whole[name] != defaults[name]
+    ]
+    if "sources" in table:
+        names += ["sounds"] if "source_positions" in given else ["sounds", "n_sources"]
+    if given.get("fixed_layout", scene.rules.fixed_layout):
+        names += ["position", "heading_deg"] if "agent" in table else []
+        if "sources" in table and given.get("n_sources") in (None, len(scene.sources)):
+            names += ["source_positions"]
+    return {name: whole[name] for name in names} | given
 
 
 def _sources(rows: Any, folder: Path) -> tuple[list[str], list[Any]]:
