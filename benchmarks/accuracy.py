@@ -12,9 +12,9 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+from seldcore import locate
 from seldcore.audio.reading import audio_files
 from seldcore.evaluation.metrics import Scores, pooled, score
-from seldcore.localisation.pipeline import locate
 from seldcore.localisation.settings import LocateSettings
 from seldcore.parallel import map_files
 from seldcore.simulation.scenes import Scene, SceneSettings, make_scene

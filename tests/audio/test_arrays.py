@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.special import eval_legendre, spherical_jn, spherical_yn
 
+from seldcore import locate
 from seldcore.audio.layouts import ConventionError
 from seldcore.audio.recording import Recording, open_recording
 from seldcore.errors import InputError
-from seldcore.localisation.pipeline import locate
 from seldcore.spatial.arrays import ARRAYS, read_geometry
 from seldcore.spatial.directions import angle_between_deg
 from seldcore.spatial.encoders import MAX_NOISE_GAIN_DB, encoder

@@ -8,11 +8,11 @@ import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
+from seldcore import locate
 from seldcore.audio import capture as capture_module
 from seldcore.audio.capture import KEPT_S, Capture, Ring
 from seldcore.audio.recording import Recording, open_recording
 from seldcore.errors import InputError
-from seldcore.localisation.pipeline import locate
 from seldcore.projects.monitor import Monitor
 from seldcore.spatial.rotation import Orientation
 from tests.audio.signals import RATE, error_deg, plane_wave

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from seldcore import Recording, locate
 from seldcore.evaluation.metrics import score
-from seldcore.localisation.plane_waves import POWER, find_waves
+from seldcore.localisation.constants import VoteConstants
+from seldcore.localisation.maps.plane_waves import POWER, find_waves
 from seldcore.simulation.scenes import SceneSettings, make_scene
 from seldcore.simulation.scenes_events import Clips
 from seldcore.simulation.scenes_microphone import FlawedMicrophone, field_order
@@ -33,7 +34,7 @@ def test_a_patch_gives_the_directions_and_powers_of_its_waves(seed, order, count
     vectors = normalised(vectors + 0.2 * rng.uniform(-1, 1, vectors.shape))
     sounds = np.linalg.qr(rng.normal(size=(36, count)))[0] * [1, 0.3, 0.1][:count]
     parts = (sounds @ n3d(order, vectors)).reshape(3, 12, -1).astype(np.float32)
-    (waves,) = find_waves(parts, np.zeros(1), order)
+    (waves,) = find_waves(parts, np.zeros(1), order, VoteConstants())
     assert angle_between_deg(waves[:count, :3], vectors).max() < 0.5
     expected = (sounds**2).sum(axis=0) * (order + 1) ** 2
     np.testing.assert_allclose(waves[:count, POWER], expected, rtol=0.05)

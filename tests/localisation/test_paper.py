@@ -31,7 +31,7 @@ def test_maps_peaks_and_clusters_are_the_transcriptions(order):
 @given(st.integers(0, 2**32 - 1), st.floats(0, 1), st.integers(0, 90))
 def test_peaks_of_any_map_are_dipys(seed, rel_pk, min_sep):
     maps = np.random.default_rng(seed).random((1, 600)) + 0.5
-    ours = pick_peaks(grid_maxima(maps, 0, between_points=False), rel_pk, min_sep)
+    ours = pick_peaks(grid_maxima(maps, 0, interpolate=False), rel_pk, min_sep)
     dipys = transcription.find_peaks(maps, rel_pk, min_sep)
     np.testing.assert_allclose(ours.vectors, dipys[:, 1:], atol=1e-9)
 
@@ -54,4 +54,4 @@ def test_a_source_has_a_direction_in_each_frame_of_a_pause():
     (track,) = locate(Recording(wave(sound, 20, 10), RATE), "paper").tracks
     assert (track.onset_s, track.offset_s) == pytest.approx((0, 1.6))
     np.testing.assert_allclose(np.diff(track.time_s), 0.016)
-    assert track.level_db == pytest.approx(-20, abs=0.3)
+    assert track.level_db == pytest.approx(10 * np.log10(np.mean(sound**2)), abs=0.1)

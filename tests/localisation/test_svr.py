@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.svm import SVR
 
-from seldcore.localisation.svr import svr
+from seldcore.localisation.paper.svr import svr
 
 
 @pytest.mark.parametrize("points", [3, 7, 48])

@@ -5,9 +5,9 @@ import av
 import numpy as np
 import pytest
 
+from seldcore import locate
 from seldcore.audio.recording import Recording, open_recording
 from seldcore.errors import Cancelled, InputError
-from seldcore.localisation.pipeline import locate
 from seldcore.projects.edits import Edits
 from seldcore.projects.exports import EXPORTS, export
 from seldcore.projects.video import write_video

@@ -7,6 +7,7 @@ import numpy as np
 
 from seldcore.audio.recording import Recording
 from seldcore.errors import InputError
+from seldcore.localisation.constants import VoteConstants
 from seldcore.localisation.settings import LocateSettings
 from seldcore.spatial.harmonics import n3d_gains
 from seldcore.spatial.tracks import Span
@@ -17,12 +18,12 @@ FRAME_S = FRAME / RATE
 WINDOW = 2 * FRAME
 BIN_HZ = RATE / WINDOW
 
-# Scaled so that a frame's bins, squared, add up to its mean-square value.
+# The window is scaled so that a frame's bins, squared, add up to its mean-square value.
 _HANN = (np.hanning(WINDOW + 1)[:-1] * np.sqrt(16 / 3) / WINDOW).astype(np.float32)
 
 
 def frame_count(recording: Recording) -> int:
-    """Its whole frames. A remainder shorter than a frame is left out."""
+    """The number of whole frames in the recording. A remainder shorter than a frame is left out."""
     return recording.frames * RATE // (recording.sample_rate * FRAME)
 
 
@@ -46,6 +47,7 @@ class Signal:
     order: int
     low_hz: int
     high_hz: int
+    constants: VoteConstants
 
     @classmethod
     def of(cls, recording: Recording, settings: LocateSettings) -> "Signal":
@@ -54,7 +56,8 @@ class Signal:
                 f"{recording.name} is of order {recording.order}, so order {settings.order} "
                 f"cannot be used; give {recording.order} or lower."
             )
-        return cls(recording, settings.order or recording.order, settings.low_hz, settings.high_hz)
+        order = settings.order or recording.order
+        return cls(recording, order, settings.low_hz, settings.high_hz, settings.vote_constants)
 
     @property
     def bins(self) -> slice:

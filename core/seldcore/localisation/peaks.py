@@ -13,35 +13,61 @@ from seldcore.spatial.grid import fibonacci_grid
 
 MOST_PER_FRAME = 20
 _GRID_ERROR = np.radians(2.0)
-_CLEAR_PEAK_VOTES = 3.0
+"""The standard error of the highest peak of a map on the grid."""
+_CLEAR_PEAK_ODDS = 3.0
+"""The odds that such a peak is a source, if it rises from a floor of zero."""
 
 
 @dataclass(frozen=True, eq=False)
 class Peaks:
-    """One row a peak: frame after frame, and within a frame from the highest down."""
+    """What a map tells a tracker. No column is in any one map's units.
+
+    There is one row a peak: frame after frame, and within a frame from the highest down. Indexing
+    by a slice, a mask or row numbers gives those rows.
+
+    Attributes
+    ----------
+    frame : (peaks,) array of int
+        The 16 ms frame that it is in. `time_s` is that frame's centre in seconds.
+    vectors : (peaks, 3) array
+        Its direction as a unit vector. `azimuth_deg` and `elevation_deg` are the same in degrees.
+    strength : (peaks,) array
+        Its height above the map's floor, as a share of the frame's highest peak's. rel_pk cuts it.
+    confidence : (peaks,) array
+        From 0 to 1, how sure the map is that it is not noise, whatever else is in the frame.
+    error : (peaks,) array
+        The standard error of its direction, in radians.
+    direct_share : (peaks,) array
+        The share of its evidence that speaks for a direct path, and not an echo or a side lobe.
+    onset : (peaks, 3) array
+        The sum of its onsets' directions, or zeros from a map that does not look for onsets.
+    power : (peaks,) array
+        The mean-square value of the sound from there.
+
+    Examples
+    --------
+    >>> import seldcore
+    >>> from seldcore.simulation.demo import demo_scene
+    >>> peaks = seldcore.locate(demo_scene()[0], end=1).peaks
+    >>> peaks[peaks.confidence > 0.9].vectors.shape[1]
+    3
+    """
 
     frame: np.ndarray
     vectors: np.ndarray
-    """(peaks, 3) unit vectors."""
     strength: np.ndarray
-    """Its height above the map's floor, as a share of the frame's highest peak's."""
-    power: np.ndarray
-    """The mean-square value of the sound from there."""
+    confidence: np.ndarray
     error: np.ndarray
-    """The standard error of its direction, in radians."""
-    weight: np.ndarray
-    """The evidence that it is not noise, in votes."""
-    lead: np.ndarray
-    """The evidence that it is a source of its own, and not an echo or side lobe of another."""
-    front: np.ndarray
-    """(peaks, 3): where its sudden rises came from, as a vector whose length is their weight."""
+    direct_share: np.ndarray
+    onset: np.ndarray
+    power: np.ndarray
 
     @classmethod
     def joined(cls, parts: Sequence["Peaks"]) -> "Peaks":
         if not parts:
             none, vectors = np.zeros(0, np.float32), np.zeros((0, 3), np.float32)
             return cls(
-                np.zeros(0, int), vectors.astype(float), none, none, none, none, none, vectors
+                np.zeros(0, int), vectors.astype(float), none, none, none, none, vectors, none
             )
         columns = zip(*(vars(part).values() for part in parts), strict=True)
         return cls(*map(np.concatenate, columns))
@@ -56,6 +82,11 @@ class Peaks:
         return self[slice(*np.searchsorted(self.frame, [frames.start, frames.stop]))]
 
     @property
+    def odds(self) -> np.ndarray:
+        """The confidence as odds, which add up as evidence does."""
+        return self.confidence / np.maximum(1 - self.confidence, 1e-6)
+
+    @property
     def time_s(self) -> np.ndarray:
         return frame_centres_s(self.frame)
 
@@ -68,7 +99,7 @@ class Peaks:
         return to_angles(self.vectors)[1]
 
 
-def grid_maxima(maps: np.ndarray, first_frame: int, between_points: bool) -> Peaks:
+def grid_maxima(maps: np.ndarray, first_frame: int, interpolate: bool) -> Peaks:
     """The local maxima of (frames, points) maps, on the grid or refined between its points."""
     grid = fibonacci_grid()
     frame, point = np.nonzero(_is_maximum(maps, grid.neighbours))
@@ -76,21 +107,27 @@ def grid_maxima(maps: np.ndarray, first_frame: int, between_points: bool) -> Pea
     frame, point = frame[order], point[order]
     power, low, high = maps[frame, point], maps.min(axis=1)[frame], maps.max(axis=1)[frame]
     vectors = grid.vectors[point]
-    if between_points:
-        patches, fits = _summit_fits()
+    if interpolate:
+        patches, fits = _peak_fits()
         heights = np.log(maps[frame[:, None], patches[point]] / power[:, None] + 1e-9)
         vectors = normalised(np.einsum("pxn,pn->px", fits[point], heights))
     strength = (power - low) / (high - low)
     # A diffuse field's map is nearly flat, and a side lobe is a fraction of its main lobe.
-    weight = _CLEAR_PEAK_VOTES * (strength * (1 - low / high)) ** 2
-    lead = weight**2 / _CLEAR_PEAK_VOTES
-    error = _GRID_ERROR / np.sqrt(strength + 0.01)
-    front = np.zeros((len(frame), 3), np.float32)
-    return Peaks(frame + first_frame, vectors, strength, power, error, weight, lead, front)
+    contrast = (strength * (1 - low / high)) ** 2
+    return Peaks(
+        frame=frame + first_frame,
+        vectors=vectors,
+        strength=strength,
+        confidence=contrast / (contrast + 1 / _CLEAR_PEAK_ODDS),
+        error=_GRID_ERROR / np.sqrt(strength + 0.01),
+        direct_share=contrast,
+        onset=np.zeros((len(frame), 3), np.float32),
+        power=power,
+    )
 
 
 @cache
-def _summit_fits() -> tuple[np.ndarray, np.ndarray]:
+def _peak_fits() -> tuple[np.ndarray, np.ndarray]:
     """Each point with its neighbours, and the least-squares fit of a + b·u there: b is the top."""
     grid = fibonacci_grid()
     patches = np.column_stack([np.arange(len(grid.vectors)), grid.neighbours])

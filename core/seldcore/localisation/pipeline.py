@@ -1,26 +1,26 @@
 """The four stages in a row, each cached so that a slider redoes only what it affects."""
 
 import threading
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from math import inf
 from typing import Any
 
 import numpy as np
 
-from seldcore.audio.recording import Recording, open_recording
+from seldcore.audio.recording import Recording
 from seldcore.errors import InputError
-from seldcore.files import PathLike
-from seldcore.localisation import following, paper, smoothing
+from seldcore.localisation import paper
 from seldcore.localisation.diagnosis import diagnose
 from seldcore.localisation.frames import FRAME_S, Signal, frame_centres_s, frames_of_span
+from seldcore.localisation.levels import levels_db
 from seldcore.localisation.maps import MAPS, Maps
 from seldcore.localisation.peaks import Peaks, pick_peaks
-from seldcore.localisation.settings import LocateSettings, preset_settings
+from seldcore.localisation.settings import LocateSettings
+from seldcore.localisation.tracking import kalman, smoothing
 from seldcore.progress import Progress, reporting, unreported
 from seldcore.spatial.directions import normalised
-from seldcore.spatial.rotation import Orientation
 from seldcore.spatial.tracks import Span, Track
 
 _BLOCK = 256
@@ -29,33 +29,58 @@ _MAPS_KEPT = 4
 
 
 @dataclass(frozen=True)
-class Method:
-    """What a preset does after the map."""
+class Tracker:
+    """The stages after the peaks. A tracker works with any map."""
 
-    between_points: bool
-    """Whether peaks are refined between the grid's points."""
+    interpolate: bool
+    """Whether it wants peaks between the grid's points."""
     reach: Callable[[Peaks, LocateSettings], tuple[np.ndarray, float]]
     """What eps means: a neighbourhood's half-axes along x, y and z, and in seconds."""
     cluster: Callable[[Peaks, LocateSettings, Progress], np.ndarray]
     """Gives each peak a cluster's number, or 0 for an outlier."""
-    smooth: Callable[[Peaks, list[np.ndarray], Progress], list[np.ndarray]]
+    smooth: Callable[[Peaks, list[np.ndarray], LocateSettings, Progress], list[np.ndarray]]
     """From each cluster's rows of the peaks, a vector for each frame from its first one on."""
 
 
-METHODS = {
-    "default": Method(True, following.reach, following.cluster, smoothing.smooth),
-    "paper": Method(False, paper.reach, paper.cluster, paper.smooth),
+TRACKERS = {
+    "kalman": Tracker(True, kalman.reach, kalman.cluster, smoothing.smooth),
+    "dbscan": Tracker(False, paper.reach, paper.cluster, paper.smooth),
 }
 
 
 @dataclass(eq=False)
 class Result:
+    """What each stage of the analysis found.
+
+    Attributes
+    ----------
+    recording, settings, span
+        What was analysed and how. The span is a start and an end in seconds.
+    maps : Maps
+        Indexes like a (frames, 600) array, and is computed as it is read.
+    peaks : Peaks
+    labels : (peaks,) array of int
+        Each peak's source, numbered from 1 in order of onset. 0 marks an outlier.
+    tracks : list of Track
+        One for each source.
+    notes : list of str
+        Sentences on why nothing or little was found, where the recording shows it.
+
+    Examples
+    --------
+    >>> import seldcore
+    >>> from seldcore.simulation.demo import demo_scene
+    >>> result = seldcore.locate(demo_scene()[0], end=3)
+    >>> len(result.tracks), len(result.labels) == len(result.peaks)
+    (2, True)
+    """
+
     recording: Recording
     settings: LocateSettings
     span: Span
     peaks: Peaks = field(repr=False)
     labels: np.ndarray = field(repr=False)
-    """Each peak's source, numbered from 1 in order of onset. 0 marks an outlier."""
+    _covariances: Callable[[Progress], np.ndarray] = field(repr=False)
     _tracks: list[Track] | None = field(default=None, repr=False)
 
     @cached_property
@@ -65,7 +90,7 @@ class Result:
     @property
     def reach(self) -> tuple[np.ndarray, float]:
         """The half-axes of a peak's neighbourhood, along x, y and z and in seconds."""
-        return METHODS[self.settings.preset].reach(self.peaks, self.settings)
+        return TRACKERS[self.settings.tracker].reach(self.peaks, self.settings)
 
     @property
     def tracks(self) -> list[Track]:
@@ -85,7 +110,7 @@ class Result:
             return ""
         labels = _labels(self.peaks, settings.changed({"min_pts": 1}), unreported)
         known = np.isin(labels, labels[self.labels > 0])
-        if not ((labels > 0) & ~known & (self.peaks.lead > 1.5)).any():
+        if not ((labels > 0) & ~known & (self.peaks.odds * self.peaks.direct_share > 1.5)).any():
             return ""
         return (
             f"Some sounds are too brief for a MinPts of {settings.min_pts}; lower it to keep them."
@@ -96,20 +121,24 @@ class Result:
         if self._tracks is None:
             rows = np.argsort(self.labels, kind="stable")
             members = np.split(rows, np.cumsum(np.bincount(self.labels))[:-1])[1:]
-            smooth = METHODS[self.settings.preset].smooth
-            paths = smooth(self.peaks, members, progress) if members else []
-            self._tracks = [
-                self._track(source, *pair)
-                for source, pair in enumerate(zip(members, paths, strict=True), start=1)
-            ]
+            self._tracks = self._trajectories(members, progress) if members else []
         return self._tracks
 
-    def _track(self, source: int, rows: np.ndarray, path: np.ndarray) -> Track:
-        first = self.peaks.frame[rows[0]]
-        stop = min(first + len(path), frames_of_span(self.recording, self.span).stop)
-        level_db = 10 * np.log10(self.peaks.power[rows].mean())
-        time_s = frame_centres_s(np.arange(first, stop))
-        return Track.of_frames(source, time_s, normalised(path[: len(time_s)]), FRAME_S, level_db)
+    def _trajectories(self, members: list[np.ndarray], progress: Progress) -> list[Track]:
+        span = frames_of_span(self.recording, self.span)
+        paths = TRACKERS[self.settings.tracker].smooth(self.peaks, members, self.settings, progress)
+        firsts = [self.peaks.frame[rows[0]] for rows in members]
+        paths = [
+            normalised(path[: span.stop - first]) for first, path in zip(firsts, paths, strict=True)
+        ]
+        frames = [first + np.arange(len(path)) for first, path in zip(firsts, paths, strict=True)]
+        levels = levels_db(
+            self._covariances(progress), [each - span.start for each in frames], paths
+        )
+        return [
+            Track.of_frames(row + 1, frame_centres_s(frames[row]), path, FRAME_S, levels[row])
+            for row, path in enumerate(paths)
+        ]
 
 
 class Pipeline:
@@ -125,10 +154,10 @@ class Pipeline:
         self, settings: LocateSettings, span: Span | None = None, progress: Progress = unreported
     ) -> Result:
         """Analyse the recording, or its stretch from `span[0]` to `span[1]` seconds."""
-        signal, method = Signal.of(self.recording, settings), METHODS[settings.preset]
+        signal, tracker = Signal.of(self.recording, settings), TRACKERS[settings.tracker]
         span = span or (0.0, self.recording.duration_s)
         frames = frames_of_span(self.recording, span)
-        map_key = (settings.map, signal, method.between_points)
+        map_key = (settings.map, signal, tracker.interpolate)
         peaks_key = (map_key, frames, settings.rel_pk, settings.min_sep)
         with self._lock:
             maxima = self._cached(
@@ -141,14 +170,15 @@ class Pipeline:
         def clustered() -> Result:
             # The maps were nearly all of the work. From here on, progress is a chance to cancel.
             labels = _labels(peaks, settings, lambda _: progress(1.0))
-            return Result(self.recording, settings, span, peaks, labels)
+            covariances = partial(self._covariances, replace(signal, order=1), frames)
+            return Result(self.recording, settings, span, peaks, labels, covariances)
 
         return self._cached("clusters", (peaks_key, settings), clustered)
 
     def is_mapped(self, settings: LocateSettings, span: Span) -> bool:
         """Whether the maps of that stretch are cached, so that `run` will be quick."""
-        signal, method = Signal.of(self.recording, settings), METHODS[settings.preset]
-        blocks = self._maxima.get((settings.map, signal, method.between_points), {})
+        signal, tracker = Signal.of(self.recording, settings), TRACKERS[settings.tracker]
+        blocks = self._maxima.get((settings.map, signal, tracker.interpolate), {})
         frames = frames_of_span(self.recording, span)
         done = (
             len(range(max(run.start, frames.start), min(run.stop, frames.stop)))
@@ -163,6 +193,13 @@ class Pipeline:
                 for start in [start for start in blocks if (start + _BLOCK) * FRAME_S <= time_s]:
                     del blocks[start]
 
+    def _covariances(self, signal: Signal, frames: range, progress: Progress) -> np.ndarray:
+        def measure() -> np.ndarray:
+            starts = reporting(range(0, len(frames), _BLOCK), progress)
+            return np.concatenate([signal.covariances(frames[i : i + _BLOCK]) for i in starts])
+
+        return self._cached("covariances", (signal, frames), measure)
+
     def _cached(self, stage: str, key: tuple, compute: Callable[[], Any]) -> Any:
         latest = self._latest.get(stage)
         if latest is None or latest[0] != key:
@@ -171,7 +208,7 @@ class Pipeline:
 
     def _map(self, key: tuple, frames: range, progress: Progress) -> Peaks:
         """The maxima of `frames`. Each block keeps one run of frames, which grows as needed."""
-        name, signal, between_points = key
+        name, signal, interpolate = key
         blocks = self._maxima[key] = self._maxima.pop(key, {})
         while len(self._maxima) > _MAPS_KEPT:
             del self._maxima[next(iter(self._maxima))]
@@ -180,7 +217,7 @@ class Pipeline:
             first, last = max(start, frames.start), min(start + _BLOCK, frames.stop)
             done, found = blocks.get(start, (range(first, first), Peaks.joined([])))
             before, after = (
-                [MAPS[name](signal, run).maxima(between_points)] if run else []
+                [MAPS[name](signal, run).maxima(interpolate)] if run else []
                 for run in (range(first, done.start), range(done.stop, last))
             )
             if before or after:
@@ -193,7 +230,7 @@ def _labels(peaks: Peaks, settings: LocateSettings, progress: Progress) -> np.nd
     """The clusters, renumbered in order of onset."""
     if not len(peaks):
         return np.zeros(0, np.int64)
-    labels = METHODS[settings.preset].cluster(peaks, settings, progress)
+    labels = TRACKERS[settings.tracker].cluster(peaks, settings, progress)
     found, first = np.unique(labels, return_index=True)
     in_order = found[np.argsort(first)]
     numbers = np.zeros(found[-1] + 1, np.int64)
@@ -211,31 +248,3 @@ def checked_span(recording: Recording, start_s: float | None, end_s: float | Non
             f"{recording.duration_s:g} s and a later end."
         )
     return start_s, min(end_s, recording.duration_s)
-
-
-def locate(
-    recording: PathLike | Sequence[PathLike] | Recording,
-    preset: str | LocateSettings = "default",
-    *,
-    convention: PathLike | None = None,
-    orientation: Orientation | None = None,
-    start: float | None = None,
-    end: float | None = None,
-    progress: Progress = unreported,
-    **changes: Any,
-) -> Result:
-    """Find the sources in a file, its parts or a `Recording`, between `start` and `end` seconds.
-
-    `preset` is a preset's name or whole settings, and `changes` are settings to change in it.
-    """
-    settings = preset if isinstance(preset, LocateSettings) else preset_settings(preset)
-    settings = settings.changed(changes)
-    if isinstance(recording, np.ndarray):
-        raise InputError("Samples need their rate; give seldcore.Recording(samples, sample_rate).")
-    if not isinstance(recording, Recording):
-        recording = open_recording(recording, convention, orientation)
-    elif convention or orientation:
-        raise InputError("A Recording has its own convention and orientation; give them there.")
-    result = Pipeline(recording).run(settings, checked_span(recording, start, end), progress)
-    result.smooth()
-    return result

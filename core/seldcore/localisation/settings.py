@@ -1,10 +1,11 @@
 """The localiser's settings, its two presets, and the file that keeps them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from seldcore.errors import InputError
 from seldcore.files import PathLike, naming, read_document, write_document
+from seldcore.localisation.constants import TrackerConstants, VoteConstants
 from seldcore.settings import Settings, redeclared, setting
 from seldcore.spatial.harmonics import MAX_ORDER
 
@@ -23,9 +24,36 @@ _FORMAT = ("locate settings", 1)
 
 @dataclass(frozen=True)
 class LocateSettings(Settings):
-    """The default preset."""
+    """The localiser's settings, with the default preset's values. `changed` gives a changed copy.
+
+    Parameters
+    ----------
+    eps : float
+        How far a cluster reaches for its next peak, in degrees.
+    min_pts : int
+        How many peaks within eps it takes to start a cluster.
+    rel_pk : float
+        The lowest peak that is kept, as a share of its frame's highest.
+    min_sep : float
+        Of two peaks closer than this many degrees, only the higher is kept.
+    map : {"votes", "srp", "max-re", "mvdr", "music"}
+        The map in which peaks are found. Any map works with any preset's tracker.
+    low_hz, high_hz : int
+        The band that is analysed, in hertz.
+    order : int
+        The highest Ambisonic order to use, or 0 for the recording's own.
+    vote_constants, tracker_constants
+        The fitted numbers, for experiments. They are not saved with the settings.
+
+    Examples
+    --------
+    >>> PRESETS["paper"].changed({"eps": 0.5}).tracker
+    'dbscan'
+    """
 
     preset: ClassVar[str] = "default"
+    tracker: ClassVar[str] = "kalman"
+    """A key of `pipeline.TRACKERS`. It belongs to the preset because it gives eps its unit."""
 
     eps: float = setting(
         12.0,
@@ -79,6 +107,8 @@ class LocateSettings(Settings):
     order: int = setting(
         0, "Order", "The highest Ambisonic order to use. 0 is the recording's own.", high=MAX_ORDER
     )
+    vote_constants: VoteConstants = field(default=VoteConstants(), repr=False)
+    tracker_constants: TrackerConstants = field(default=TrackerConstants(), repr=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -99,6 +129,7 @@ class PaperSettings(LocateSettings):
     """Green and Murphy's method."""
 
     preset: ClassVar[str] = "paper"
+    tracker: ClassVar[str] = "dbscan"
 
     eps: float = redeclared(
         LocateSettings,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seldcore.localisation.compiled import ZERO, internal
-from seldcore.localisation.subspace import RANK
+from seldcore.localisation.maps.subspace import RANK
 from seldcore.spatial.grid import fibonacci_grid
 from seldcore.spatial.harmonics import n3d
 
@@ -36,7 +36,11 @@ def recurrence(order: int) -> Recurrence:
 def fill_moments(
     vectors: np.ndarray, shift: Recurrence, shifted: np.ndarray, moments: np.ndarray
 ) -> None:
-    """Products of the eigenvectors U: UᵀMU for x, y and z; of their lower orders; and of MU."""
+    """Fill `moments` with the 3 × 3 products of the eigenvectors U that unmixing needs.
+
+    With L for the lower orders of U, they are LᵀMU for the x, y and z matrices M, then LᵀL, and
+    then the sum of (MU)ᵀMU over the three axes.
+    """
     shifted.fill(0)
     for entry in range(len(shift.value)):
         axis, row, column = shift.axis[entry], shift.row[entry], shift.column[entry]
@@ -71,7 +75,8 @@ def unmix(
         b = moments[4, 0, 1] - moments[3, 0, 1]
         c = moments[4, 1, 1] - moments[3, 1, 1]
         return _roots(a, b, c, mixes) > 0
-    # ESPRIT: the mixes are eigenvectors of the shift along any axis. Take the axis that parts them.
+    # ESPRIT: the mixes are the eigenvectors for any axis. The best axis is the one on which the
+    # waves lie furthest apart.
     best, best_axis = 0.0, ZERO
     for axis in range(3):
         spread = _eigenvectors(count, moments, axis, pencil, mixes)

@@ -5,9 +5,9 @@ from itertools import pairwise
 import numpy as np
 
 from seldcore.localisation.frames import FRAME_S
+from seldcore.localisation.paper.svr import svr
 from seldcore.localisation.peaks import Peaks
 from seldcore.localisation.settings import LocateSettings
-from seldcore.localisation.svr import svr
 from seldcore.progress import Progress, reporting
 
 SVR_C = 1e3
@@ -40,7 +40,9 @@ def cluster(peaks: Peaks, settings: LocateSettings, progress: Progress) -> np.nd
     return DBSCAN(settings.eps, min_samples=settings.min_pts).fit_predict(points) + 1
 
 
-def smooth(peaks: Peaks, members: list[np.ndarray], progress: Progress) -> list[np.ndarray]:
+def smooth(
+    peaks: Peaks, members: list[np.ndarray], settings: LocateSettings, progress: Progress
+) -> list[np.ndarray]:
     """One SVR a coordinate a cluster."""
     mean, deviation = _scale(peaks.vectors)
     standard = (peaks.vectors - mean) / deviation

@@ -80,5 +80,5 @@ class BeamMaps:
     def power(self) -> np.ndarray:
         return self.beamformer(self.signal.covariances(self.frames))
 
-    def maxima(self, between_points: bool) -> Peaks:
-        return grid_maxima(self.power(), self.frames.start, between_points)
+    def maxima(self, interpolate: bool) -> Peaks:
+        return grid_maxima(self.power(), self.frames.start, interpolate)

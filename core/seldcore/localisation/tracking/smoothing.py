@@ -4,70 +4,69 @@ from itertools import pairwise
 
 import numpy as np
 
+from seldcore.localisation.constants import TrackerConstants
 from seldcore.localisation.frames import FRAME_S
 from seldcore.localisation.peaks import Peaks
+from seldcore.localisation.settings import LocateSettings
 from seldcore.progress import Progress, reporting
 from seldcore.spatial.directions import normalised
 
-# Penalties on squared differences from frame to frame, against misses in standard errors.
-_BENDING = 9e6
-_MOVING = 1e5
-_CREEP = 0.15 * FRAME_S
-"""Radians a frame. Motion is penalised only below this, which holds a fixed source still."""
-_TYPICAL_ERROR = 0.03
-"""Radians. A peak with more than this is in noise or reverberation."""
-_UNSEEN_FRAMES, _MASKED_FRAMES = 2, 8
-_MASKING_VOTES = 4.0
-_FRONT_REACH = 0.27
-_FRONT_DOUBT = 0.0055
-_FRONT_DRIFT = 3000.0
 _PEAKS_AT_ONCE = 10_000
 
 
-def smooth(peaks: Peaks, members: list[np.ndarray], progress: Progress) -> list[np.ndarray]:
+def smooth(
+    peaks: Peaks, members: list[np.ndarray], settings: LocateSettings, progress: Progress
+) -> list[np.ndarray]:
     batch = np.cumsum([len(rows) for rows in members]) // _PEAKS_AT_ONCE
     edges = list(pairwise([0, *(np.flatnonzero(np.diff(batch)) + 1), len(members)]))
     return [
         path
         for first, stop in reporting(edges, progress)
-        for path in _paths(peaks, members[first:stop])
+        for path in _paths(peaks, members[first:stop], settings.tracker_constants)
     ]
 
 
-def _unseen_frames(peaks: Peaks, last_rows: np.ndarray) -> np.ndarray:
+def _unseen_frames(peaks: Peaks, last_rows: np.ndarray, c: TrackerConstants) -> np.ndarray:
     """A sound that fades into noise outlasts its peaks, the more so under another sound."""
-    faint = 1 / (1 + (2 * _TYPICAL_ERROR / np.median(peaks.error[last_rows], axis=1)) ** 4)
-    following = peaks.frame[last_rows[:, :1]] + np.arange(1, _MASKED_FRAMES + 1)
+    faint = 1 / (1 + (2 * c.typical_error / np.median(peaks.error[last_rows], axis=1)) ** 4)
+    following = peaks.frame[last_rows[:, :1]] + np.arange(1, int(c.masked_frames) + 1)
     highest = np.minimum(np.searchsorted(peaks.frame, following), len(peaks) - 1)
-    votes = (peaks.weight[highest] * (peaks.frame[highest] == following)).mean(axis=1)
-    masked = votes**2 / (votes**2 + _MASKING_VOTES**2)
-    return np.rint(faint * (_UNSEEN_FRAMES + _MASKED_FRAMES * masked)).astype(int)
+    odds = (peaks[highest].odds * (peaks.frame[highest] == following)).mean(axis=1)
+    masked = odds**2 / (odds**2 + c.masking_odds**2)
+    return np.rint(faint * (c.unseen_frames + c.masked_frames * masked)).astype(int)
 
 
-def _paths(all_peaks: Peaks, members: list[np.ndarray]) -> list[np.ndarray]:
+def _paths(all_peaks: Peaks, members: list[np.ndarray], c: TrackerConstants) -> list[np.ndarray]:
     """The clusters' frames are laid end to end, and solved as one."""
     rows, counts = np.concatenate(members), np.array([len(each) for each in members])
     peaks, ends = all_peaks[rows], np.cumsum(counts)
     first, last = peaks.frame[ends - counts], peaks.frame[ends - 1]
     last_rows = rows[np.maximum(ends[:, None] - np.arange(1, 6), (ends - counts)[:, None])]
-    lengths = last + 1 - first + _unseen_frames(all_peaks, last_rows)
+    lengths = last + 1 - first + _unseen_frames(all_peaks, last_rows, c)
     at = peaks.frame + np.repeat(np.cumsum(lengths) - lengths - first, counts)
     owner = np.repeat(np.arange(len(members)), lengths)
-    joined, bending = owner[1:] == owner[:-1], _BENDING * (owner[2:] == owner[:-2])
+    joined, bending = owner[1:] == owner[:-1], c.bending_penalty * (owner[2:] == owner[:-2])
 
     variance = peaks.error.astype(float) ** 2
-    weight, moving = 1 / variance, 0.1 * _MOVING * joined
-    for _ in range(3):  # each pass trusts stray peaks less, and holds what barely moves
+    weight, moving = 1 / variance, 0.1 * c.moving_penalty * joined
+    # Each pass trusts stray peaks less, and holds still what barely moves.
+    for _ in range(3):
         path = normalised(_fit(at, weight, weight[:, None] * peaks.vectors, moving, bending))
         weight = 1 / (variance + ((path[at] - peaks.vectors) ** 2).sum(axis=1) / 3)
-        moving = _MOVING * joined / (0.01 + (np.diff(path, axis=0) ** 2).sum(axis=1) / _CREEP**2)
+        moving = (
+            c.moving_penalty
+            * joined
+            / (0.01 + (np.diff(path, axis=0) ** 2).sum(axis=1) / (c.creep_speed * FRAME_S) ** 2)
+        )
 
-    # Reflections bias all of a source's peaks alike, so its wavefronts shift the whole path.
-    shift = normalised(peaks.front) - path[at]
-    weight = np.linalg.norm(peaks.front, axis=1)
-    weight = weight / (1 + ((shift**2).sum(axis=1) / _FRONT_REACH**2) ** 2)
-    doubt = _FRONT_DOUBT * (_TYPICAL_ERROR**2 / variance) ** 3 + 1e-6
-    path += _fit(at, weight + doubt, weight[:, None] * shift, _FRONT_DRIFT * joined, 0 * bending)
+    # Reflections bias all of a source's peaks alike, so its onsets shift the whole path.
+    shift = normalised(peaks.onset) - path[at]
+    weight = np.linalg.norm(peaks.onset, axis=1)
+    weight = weight / (1 + ((shift**2).sum(axis=1) / c.onset_reach**2) ** 2)
+    doubt = c.onset_doubt * (c.typical_error**2 / variance) ** 3 + 1e-6
+    path += _fit(
+        at, weight + doubt, weight[:, None] * shift, c.onset_stiffness * joined, 0 * bending
+    )
     return np.split(path, np.cumsum(lengths)[:-1])
 
 

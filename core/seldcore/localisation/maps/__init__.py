@@ -7,12 +7,12 @@ from typing import Protocol
 import numpy as np
 
 from seldcore.audio.recording import Recording
-from seldcore.localisation import beamformers
-from seldcore.localisation.beamformers import BeamMaps
 from seldcore.localisation.frames import FRAME_S, Signal, frame_centres_s, frames_of_span
+from seldcore.localisation.maps import beamformers
+from seldcore.localisation.maps.beamformers import BeamMaps
+from seldcore.localisation.maps.votes import VoteMaps
 from seldcore.localisation.peaks import Peaks
 from seldcore.localisation.settings import LocateSettings
-from seldcore.localisation.votes import VoteMaps
 from seldcore.spatial.grid import fibonacci_grid
 from seldcore.spatial.tracks import Span
 
@@ -23,8 +23,12 @@ class MapRun(Protocol):
     def power(self) -> np.ndarray:
         """(frames, points) heights on the grid, none negative."""
 
-    def maxima(self, between_points: bool) -> Peaks:
-        """Every local maximum. They depend on no slider, so they are all that is kept."""
+    def maxima(self, interpolate: bool) -> Peaks:
+        """Every local maximum. No slider changes them, so they are all that is kept of a map.
+
+        `interpolate` says whether they may lie between the grid's points. `grid_maxima` makes them
+        from `power()`.
+        """
 
 
 MAPS: dict[str, Callable[[Signal, range], MapRun]] = {
@@ -39,7 +43,30 @@ _BLOCK = 32
 
 
 class Maps:
-    """Indexes like a (frames, points) array of power. `np.asarray(maps)` computes all of it."""
+    """A recording's maps, which index like a (frames, 600) array and are computed as they are read.
+
+    Parameters
+    ----------
+    recording : Recording
+    settings : LocateSettings
+        Its `map`, band and order are used.
+    span : (float, float), optional
+        The start and end in seconds. By default, the whole recording.
+
+    Attributes
+    ----------
+    grid : Grid
+        `grid.vectors` is the (600, 3) unit vectors of the map's points.
+    time_s : (frames,) array
+        Each frame's centre, in seconds.
+
+    Examples
+    --------
+    >>> from seldcore.simulation.demo import demo_scene
+    >>> maps = Maps(demo_scene()[0], LocateSettings(map="srp"), (0, 1))
+    >>> maps.at(0.5).shape, np.asarray(maps).shape
+    ((600,), (62, 600))
+    """
 
     frame_s = FRAME_S
 
@@ -63,7 +90,7 @@ class Maps:
         return frame_centres_s(np.array(self._frames))
 
     def at(self, time_s: float) -> np.ndarray:
-        """The map of the frame nearest to that time."""
+        """The (600,) map of the frame that is nearest to `time_s` seconds."""
         if not self._frames:
             return np.zeros(self.shape[1])
         return self[min(max(int(time_s / FRAME_S) - self._frames.start, 0), len(self) - 1)]

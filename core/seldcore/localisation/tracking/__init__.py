@@ -1,0 +1,1 @@
+"""The default tracker: from peaks to clusters, and from clusters to trajectories."""
