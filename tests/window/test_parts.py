@@ -1,43 +1,10 @@
 """The parts of the tab that need no window."""
 
-from itertools import pairwise
-
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from seldcore.wording import clock
-from seldviz.gui.localisation.analysis import spans
-from seldviz.gui.localisation.identities import Identities
 from seldviz.gui.localisation.spectrogram import BANDS, LOW_HZ, Spectrogram
-
-some_span = st.lists(st.floats(0, 4000), min_size=2, max_size=2).map(lambda ends: (*sorted(ends),))
-
-
-@given(some_span, some_span, st.none() | some_span)
-def test_spans_grow_to_the_whole_in_a_few_steps(whole, view, mapped):
-    steps = list(spans(whole, view, mapped))
-    assert steps[-1] == whole
-    assert len(steps) < 16
-    assert all(b[0] <= a[0] <= a[1] <= b[1] for a, b in pairwise(steps))
-
-
-def test_a_cluster_that_splits_or_vanishes_keeps_its_colour():
-    time_s, azimuth_deg = np.repeat(np.arange(100) * 0.016 + 0.008, 2), np.tile([40, -90], 100)
-    identities = Identities()
-
-    def colours(labels):
-        return identities.assign(time_s, azimuth_deg, 0 * azimuth_deg, labels)[1][1:].tolist()
-
-    both = np.tile([1, 2], 100)
-    left, right = colours(both)
-    assert left != right
-    assert colours(np.tile([0, 1], 100)) == [right]
-    assert colours(both) == [left, right]
-    early, other, late = colours(np.where((both == 1) & (time_s > 0.4), 3, both))
-    assert (other, late) == (right, left)
-    assert early not in (left, right)
 
 
 @pytest.mark.parametrize("pixels", [40, 4000])

@@ -1,4 +1,8 @@
-"""The maps round the playhead, computed ahead of it so that drawing never waits."""
+"""The maps at and just after the playhead, read on a worker so that drawing never waits."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PyQt6.QtCore import QObject, pyqtSignal
@@ -9,12 +13,17 @@ from seldcore.localisation.settings import LocateSettings
 from seldviz.gui.shared.jobs import Task, Worker
 from seldviz.gui.shared.sky import interpolation
 
-_CHUNK = 32
-_AHEAD = 2
-_KEPT = 128
+if TYPE_CHECKING:
+    from seldcore.localisation.maps import Maps
+
+_STEP = 32
+"""The buffer moves on, and is filled, this many frames at a time."""
+_STEPS_AHEAD = 3
 
 
 class MapFeed(QObject):
+    """A read-ahead buffer over `Maps`, which does the caching."""
+
     arrived = pyqtSignal()
 
     def __init__(self) -> None:
@@ -22,49 +31,43 @@ class MapFeed(QObject):
         self.worker = Worker(self)
         self.latest: np.ndarray | None = None
         """The map last given out. It stands in while the next is on its way."""
-        self._source: tuple[Recording, LocateSettings] | None = None
-        self._frames = 0
-        self._chunks: dict[int, np.ndarray] = {}
+        self._source: tuple[Recording | None, LocateSettings | None] = None, None
+        self._maps: Callable[[], Maps]
+        self._buffer: dict[int, np.ndarray] = {}
         self._asked: int | None = None
 
     def load(self, recording: Recording | None, settings: LocateSettings) -> None:
-        source = (recording, settings) if recording else None
-        if source != self._source:
+        if (recording, settings) != self._source:
             self.worker.cancel()
-            if not (source and self._source and self._source[0] is recording):
+            if recording is not self._source[0] or recording is None:
                 self.latest = None
-            self._source, self._chunks, self._asked = source, {}, None
-            self._frames = frame_count(recording) if recording else 0
+            self._source, self._buffer, self._asked = (recording, settings), {}, None
+            self._maps = cache(partial(_make_maps, recording, settings))
 
     def at(self, time_s: float) -> np.ndarray | None:
-        if self._source and self._frames:
-            index, row = divmod(min(int(time_s / FRAME_S), self._frames - 1), _CHUNK)
-            if index in self._chunks:
-                self.latest = self._chunks[index][row]
-            if index != self._asked:
-                self._ask(index, *self._source)
+        if (recording := self._source[0]) and (frames := frame_count(recording)):
+            frame = min(int(time_s / FRAME_S), frames - 1)
+            self.latest = self._buffer.get(frame, self.latest)
+            if (first := frame - frame % _STEP) != self._asked:
+                self._asked = first
+                self.worker.submit("Mapping", partial(self._read, self._maps, first))
         return self.latest
 
-    def _ask(self, index: int, recording: Recording, settings: LocateSettings) -> None:
-        self._asked = index
-        wanted = range(index, min(index + _AHEAD, (self._frames - 1) // _CHUNK) + 1)
+    def _read(self, maps: Callable[[], "Maps"], first: int, task: Task) -> None:
+        for steps in range(1, _STEPS_AHEAD + 1):
+            task.stop_if_unwanted()
+            task.post(self._keep, first, maps()[first : first + steps * _STEP])
 
-        def compute(task: Task) -> None:
-            from seldcore.localisation.maps import Maps
-
-            interpolation()  # slow the first time, so not left to the window's thread
-            maps = Maps(recording, settings)
-            for each in wanted:
-                if each not in self._chunks:
-                    task.stop_if_unwanted()
-                    task.post(self._keep, each, maps[each * _CHUNK : (each + 1) * _CHUNK])
-
-        if any(each not in self._chunks for each in wanted):
-            self.worker.submit("Mapping", compute)
-
-    def _keep(self, index: int, maps: np.ndarray) -> None:
-        self._chunks[index] = maps.astype(np.float32)
-        if len(self._chunks) > _KEPT:
-            del self._chunks[next(iter(self._chunks))]
-        if index == self._asked:
+    def _keep(self, first: int, maps: np.ndarray) -> None:
+        awaited = first == self._asked and first not in self._buffer
+        self._buffer = dict(enumerate(maps, first))
+        if awaited:
             self.arrived.emit()
+
+
+def _make_maps(recording: Recording, settings: LocateSettings) -> "Maps":
+    """Both the import and the first `interpolation` are slow, so a worker calls this."""
+    from seldcore.localisation.maps import Maps
+
+    interpolation()
+    return Maps(recording, settings)

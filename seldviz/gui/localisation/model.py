@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 
+from seldcore.audio.capture import KEPT_S
 from seldcore.audio.recording import Recording
 from seldcore.errors import InputError
+from seldcore.interactive.progressive import SHORT_S, Request
+from seldcore.interactive.results import SourceTracks
 from seldcore.localisation.frames import FRAME_S, Signal
-from seldcore.localisation.settings import PRESETS, LocateSettings
+from seldcore.localisation.settings import PRESETS, SLIDERS, LocateSettings
 from seldcore.projects.edits import Edits
 from seldcore.spatial.tracks import Span, Track
-from seldviz.gui.localisation.analysis import SHORT_S, Analysis, Request, map_settings
-from seldviz.gui.localisation.findings import Sources
-from seldviz.gui.localisation.listening import LIVE_S, LiveSource, Moment
+from seldviz.gui.localisation.analysis import Analysis
 from seldviz.gui.localisation.player import Player
 from seldviz.gui.localisation.selection import Selection
 from seldviz.gui.localisation.spectrogram import Spectrogram
@@ -22,6 +23,9 @@ from seldviz.gui.localisation.take import Reference, Take
 from seldviz.gui.localisation.viewport import Viewport
 from seldviz.gui.shared.audio_output import RATE, AudioOutput
 from seldviz.gui.shared.jobs import Task, Worker
+
+if TYPE_CHECKING:
+    from seldviz.gui.localisation.live.source import LiveInput, LiveResult
 
 LAYERS = ("map", "peaks", "clusters", "trajectories", "reference", "neighbourhood")
 _FIRST_VIEW_S = 60.0
@@ -45,11 +49,11 @@ class LocateModel(QObject):
     def __init__(self, output: AudioOutput) -> None:
         super().__init__()
         self.take: Take | None = None
-        self.live: LiveSource | None = None
+        self.live: LiveInput | None = None
         self.spectrogram = Spectrogram(RATE, 0)
         self.stretch: Span | None = None
         """The only part that is analysed and played."""
-        self.reference = Sources()
+        self.reference = SourceTracks()
         self.reference_source = Reference()
         self.edits = Edits()
         self.layers = frozenset(LAYERS[:-1])
@@ -156,7 +160,7 @@ class LocateModel(QObject):
         self.comparison_changed.emit()
 
     def set_reference(self, reference: Reference) -> None:
-        self.reference_source, self.reference = reference, Sources(reference.tracks)
+        self.reference_source, self.reference = reference, SourceTracks(reference.tracks)
         self.analyse()
         self.reference_changed.emit()
 
@@ -195,18 +199,20 @@ class LocateModel(QObject):
         self.layers_changed.emit()
 
     def shown_map(self, analysis: Analysis) -> LocateSettings:
-        srp = self.showing_srp and not self.live
-        return map_settings(analysis.settings).changed({"map": "srp" if srp else None})
+        """The settings of the map to draw. No slider affects a map, so those are the preset's."""
+        srp, preset = self.showing_srp and not self.live, PRESETS[analysis.settings.preset]
+        sliders = {name: getattr(preset, name) for name in SLIDERS}
+        return analysis.settings.changed(sliders | {"map": "srp" if srp else None})
 
-    def go_live(self, source: LiveSource) -> None:
+    def go_live(self, source: "LiveInput") -> None:
         self._end_live()
         self.analysis.worker.cancel()
         self.live = source
-        self.spectrogram = Spectrogram(source.sample_rate, LIVE_S)
-        self.view.extent = (0.0, LIVE_S)
+        self.spectrogram = Spectrogram(source.sample_rate, KEPT_S)
+        self.view.extent = (0.0, KEPT_S)
         self.compare_with(None)
         self._begin(())
-        self.analysis.listen(source, self._hear)
+        self.analysis.listen(source, self._follow_live)
         self.view.show_all()
 
     def stop_live(self) -> None:
@@ -222,7 +228,7 @@ class LocateModel(QObject):
 
     def _begin(self, reference: Sequence[Track]) -> None:
         self.reader.cancel()
-        self.reference = Sources(reference)
+        self.reference = SourceTracks(reference)
         self.selection.start_afresh(self.recording)
         for analysis in (self.analysis, self.pinned):
             analysis.maps.load(None, analysis.settings)
@@ -238,13 +244,14 @@ class LocateModel(QObject):
         self.analysis.worker.cancel()
         return source.stop()
 
-    def _hear(self, moment: Moment) -> None:
-        self.spectrogram.append(moment.omni)
-        end_s = max(moment.now_s, LIVE_S)
-        self.view.extent = (end_s - LIVE_S, end_s)
-        self.view.show((moment.now_s - self.view.length_s, moment.now_s))
-        self.player.span = (moment.now_s, moment.now_s)
-        self.player.seek(moment.now_s)
+    def _follow_live(self, live: "LiveResult") -> None:
+        now_s = live.result.span[1]
+        self.spectrogram.append(live.omni)
+        end_s = max(now_s, KEPT_S)
+        self.view.extent = (end_s - KEPT_S, end_s)
+        self.view.show((now_s - self.view.length_s, now_s))
+        self.player.span = (now_s, now_s)
+        self.player.seek(now_s)
         self.spectrogram_changed.emit()
 
     def analyse(self, *analyses: Analysis) -> None:
@@ -254,7 +261,7 @@ class LocateModel(QObject):
             for analysis in analyses or self.analyses:
                 edits = self.edits if analysis is self.analysis else Edits()
                 analysis.maps.load(recording, self.shown_map(analysis))
-                analysis.run(Request(recording, analysis.settings, whole, view, tracks, edits))
+                analysis.run(recording, Request(analysis.settings, whole, view, tracks, edits))
 
     def _analyse_view(self) -> None:
         """While a long recording fills in, the part that the user has scrolled to goes first."""

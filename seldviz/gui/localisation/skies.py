@@ -4,17 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from seldcore.interactive.results import Clusters, SourceTracks
 from seldcore.localisation.frames import FRAME_S
 from seldcore.projects.inks import decibels
+from seldcore.spatial.tracks import Span
 from seldviz.gui.localisation.analysis import Analysis
-from seldviz.gui.localisation.findings import Clusters, Sources
 from seldviz.gui.localisation.model import LocateModel
 from seldviz.gui.localisation.spectrogram import Spectrogram
-from seldviz.gui.shared.sky import OUTLIER, UNSORTED, Sky
+from seldviz.gui.shared.sky import OUTLIER, UNSORTED, Sky, Trail
 
 _FADE_S = 0.4
 _LOUD_DB = 30
 _MOST_DIMMED_DB = 9
+_TRAIL_S = 1.5
+_TRAIL_POINTS, _WHOLE_PATH_POINTS = 24, 96
+_MOST_TRAILS = 30
+_OVERVIEW_SOURCES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +27,8 @@ class Skies:
     """A snapshot of an analysis and of how it is shown, which any thread may draw from."""
 
     clusters: Clusters
-    sources: Sources
-    reference: Sources
+    sources: SourceTracks
+    reference: SourceTracks
     spectrogram: Spectrogram
     layers: frozenset[str]
     selected: frozenset[int]
@@ -58,7 +63,42 @@ class Skies:
             clusters.vectors[recent][shown],
             colours[shown],
             ages[shown],
-            self.sources.trails(time_s, self.selected) if "trajectories" in layers else (),
-            self.reference.trails(time_s) if "reference" in layers else (),
+            _trails(self.sources, time_s, self.selected) if "trajectories" in layers else (),
+            _trails(self.reference, time_s, frozenset()) if "reference" in layers else (),
             tuple(reach.outline for reach in reaches),
         )
+
+
+def overview(sources: SourceTracks) -> tuple[Sky, str]:
+    """The longest sources' whole paths. Most recordings begin with a pause and nothing to show."""
+    rows = np.argsort(sources.onset_s - sources.offset_s, kind="stable")[:_OVERVIEW_SOURCES]
+    caption = "Every source" if len(rows) == len(sources) else f"The {len(rows)} longest sources"
+    return Sky(trails=tuple(_trail(sources, row) for row in rows)), caption
+
+
+def _trails(sources: SourceTracks, time_s: float, selected: frozenset[int]) -> tuple[Trail, ...]:
+    """Where each source has just been. A selected one shows its whole path while it is silent."""
+    trails = []
+    recent = sources.between(time_s - _TRAIL_S / 2, time_s)[-_MOST_TRAILS:]
+    for row in np.union1d(recent, sources.among(selected)[:_MOST_TRAILS]):
+        track, chosen = sources.tracks[row], sources.identities[row] in selected
+        sounding = track.onset_s <= time_s <= track.offset_s
+        if not sounding or track.sounds_at(time_s):
+            span = max(track.onset_s, time_s - _TRAIL_S), min(track.offset_s, time_s)
+            whole = chosen and not sounding
+            trails.append(_trail(sources, row, None if whole else span, sounding, chosen))
+    return tuple(trails)
+
+
+def _trail(
+    sources: SourceTracks,
+    row: int,
+    span: Span | None = None,
+    sounding: bool = True,
+    selected: bool = False,
+) -> Trail:
+    """One source's path over `span`, or with None all of it."""
+    track, points = sources.tracks[row], _TRAIL_POINTS if span else _WHOLE_PATH_POINTS
+    path = track.at(np.linspace(*(span or (track.onset_s, track.offset_s)), points))
+    colour, identity = int(sources.colours[row]), int(sources.identities[row])
+    return Trail(path, colour, sources.name(row), identity, sounding, selected)

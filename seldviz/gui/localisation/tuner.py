@@ -1,7 +1,5 @@
 """Auto-tune: a search that moves the sliders to the best trial so far."""
 
-import time
-
 from PyQt6.QtCore import QObject, pyqtSignal
 
 from seldcore.errors import InputError
@@ -45,7 +43,7 @@ class Tuner(QObject):
         def search(task: Task) -> None:
             def report(trial: Trial) -> None:
                 task.post(self._add, trial)
-                time.sleep(0.004)  # hyperopt is pure Python, and would starve the window's thread
+                task.wait(0.004)  # hyperopt is pure Python, and would starve the window's thread
 
             example = Example(model.analysis.pipeline(recording), reference, stretch)
             tune([example], start, options, report, task.progress)

@@ -10,14 +10,14 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from PyQt6.QtCore import QObject, Qt, pyqtSignal
+from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
 
 from seldcore.errors import Cancelled, InputError
 from seldviz.gui.shared.memory import release_freed_memory
 
 _BEHIND_S, _LONGEST_WAIT_S = 0.025, 0.2
 _LARGE_JOB_S = 0.2
-"""Of CPU time. A slider's steps are shorter, and are quicker for reusing their memory."""
+"""A job that took more CPU time than this frees its memory. A slider's steps reuse theirs."""
 
 
 def explain(error: BaseException) -> str:
@@ -28,7 +28,7 @@ def explain(error: BaseException) -> str:
     return f"Something went wrong inside seldviz ({type(error).__name__}: {error})."
 
 
-def _give_way() -> None:
+def _lower_priority() -> None:
     """With more busy threads than cores, Linux would give the window only an equal share.
 
     There a thread has a niceness of its own. Other systems favour the window by themselves.
@@ -38,14 +38,16 @@ def _give_way() -> None:
 
 
 class Task:
-    """A running job's line to the window."""
+    """What a running job uses to report to the window, and to learn that it should stop."""
 
     def __init__(self, worker: "Worker") -> None:
         self._worker = worker
         self.superseded = False
         self.cancelled = False
-        self._heard, self._reported_s = threading.Event(), 0.0
-        self._heard.set()
+        self.unwanted = threading.Event()
+        """Set once it is superseded or cancelled."""
+        self._received, self._reported_s = threading.Event(), 0.0
+        self._received.set()
 
     def progress(self, done: float) -> None:
         """Report progress, and stop here if the job is no longer wanted.
@@ -53,23 +55,35 @@ class Task:
         While the window is behind with the reports, the job waits and leaves it the interpreter.
         """
         self.stop_if_unwanted()
-        if self._heard.is_set() or time.monotonic() > self._reported_s + _BEHIND_S:
-            self._heard.wait(_LONGEST_WAIT_S)
-            self._heard.clear()
+        if self._received.is_set() or time.monotonic() > self._reported_s + _BEHIND_S:
+            self._received.wait(_LONGEST_WAIT_S)
+            self._received.clear()
             self._reported_s = time.monotonic()
         self.post(self._report, done)
 
     def _report(self, done: float) -> None:
-        self._heard.set()
+        self._received.set()
         self._worker.progressed.emit(done)
 
     def stop_if_unwanted(self) -> None:
-        if self.superseded or self.cancelled:
+        self.wait(0)
+
+    def wait(self, seconds: float) -> None:
+        """Pause for that long, but stop the job as soon as it is no longer wanted."""
+        if self.unwanted.wait(seconds):
             raise Cancelled
 
     def post(self, slot: Callable[..., object], *arguments: Any) -> None:
         """Call `slot` on the window's thread, unless the job has been cancelled by then."""
         self._worker.posted.emit(self, partial(slot, *arguments))
+
+    def post_and_wait(self, slot: Callable[..., object], *arguments: Any) -> None:
+        """As `post`, and then leave the interpreter to the window until it has drawn the result."""
+        drawn = threading.Event()
+        self.post(slot, *arguments)
+        self.post(QTimer.singleShot, 1, drawn.set)
+        while not (drawn.wait(0.1) or self.cancelled):
+            pass
 
 
 class Worker(QObject):
@@ -86,7 +100,7 @@ class Worker(QObject):
     def __init__(self, parent: QObject | None = None, urgent: bool = False) -> None:
         """Only an `urgent` one, which the user is waiting to hear, has the window's priority."""
         super().__init__(parent)
-        self._thread = ThreadPoolExecutor(1, "seldviz-worker", None if urgent else _give_way)
+        self._thread = ThreadPoolExecutor(1, "seldviz-worker", None if urgent else _lower_priority)
         self._tasks: list[Task] = []
         self.posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -104,6 +118,7 @@ class Worker(QObject):
         """
         for older in self._tasks:
             older.superseded = True
+            older.unwanted.set()
         task = Task(self)
         self._tasks.append(task)
         self.started.emit(label)
@@ -122,6 +137,7 @@ class Worker(QObject):
         tasks, self._tasks = self._tasks, []
         for task in tasks:
             task.cancelled = True
+            task.unwanted.set()
         return bool(tasks)
 
     def _run(

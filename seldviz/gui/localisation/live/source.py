@@ -1,12 +1,25 @@
 """A microphone and its analysis, in the form that the Locate tab follows."""
 
+from typing import NamedTuple
+
+import numpy as np
+
 from seldcore.audio.recording import Recording
 from seldcore.localisation.frames import FRAME_S
 from seldcore.localisation.maps import Maps
+from seldcore.localisation.pipeline import Result
 from seldcore.localisation.settings import LocateSettings
 from seldcore.projects.monitor import Monitor
 from seldviz.devices.microphone import Microphone, Wiring
-from seldviz.gui.localisation.listening import Moment
+
+
+class LiveResult(NamedTuple):
+    result: Result
+    """The analysis of the last half-minute. Times count from the start of the capture."""
+    power: np.ndarray
+    """The newest map."""
+    omni: np.ndarray
+    """The W samples that have come since the previous result."""
 
 
 class LiveInput:
@@ -20,14 +33,16 @@ class LiveInput:
         self._monitor = Monitor(self.recording)
         self._shown = 0
 
-    def look(self, settings: LocateSettings) -> Moment:
+    def look(self, settings: LocateSettings) -> LiveResult:
+        """Analyse the sound so far. A worker calls this over and over."""
         self.microphone.check()
         result = self._monitor.look(settings)
         now_s = result.span[1]
         power = Maps(self.recording, result.settings, (now_s - FRAME_S, now_s)).at(now_s)
         start, self._shown = self._shown, round(now_s * self.sample_rate)
         omni = self.recording.read(start, self._shown, order=1)[:, 0]
-        return Moment(now_s, result.peaks, result.labels, result.tracks, power, omni)
+        return LiveResult(result, power, omni)
 
     def stop(self) -> Recording | None:
+        """End the capture, and give what was kept of it."""
         return self.microphone.close()

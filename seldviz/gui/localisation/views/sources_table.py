@@ -19,10 +19,10 @@ from PyQt6.QtCore import (
 from PyQt6.QtGui import QColor, QKeyEvent
 from PyQt6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
 
+from seldcore.interactive.results import SourceTracks
 from seldcore.spatial.tracks import Track
 from seldcore.wording import clock, with_minus
 from seldviz.gui.localisation.editor import Editor
-from seldviz.gui.localisation.findings import Sources
 from seldviz.gui.localisation.model import LocateModel
 from seldviz.gui.shared.labels import plain_tooltip, text_label
 from seldviz.gui.shared.theme import Theme
@@ -57,7 +57,7 @@ class _Rows(QAbstractTableModel):
     def __init__(self, model: LocateModel, editor: Editor, theme: Theme) -> None:
         super().__init__()
         self._model, self._editor, self._theme = model, editor, theme
-        self.sources = Sources()
+        self.sources = SourceTracks()
         self.order = np.empty(0, int)
         """The row of `sources` in each line of the table."""
         self._sorting = (1, Qt.SortOrder.AscendingOrder)

@@ -18,9 +18,8 @@ from seldcore.evaluation.metrics import METRICS
 from seldcore.localisation.settings import MAP_NAMES, PRESETS, SLIDERS, LocateSettings
 from seldcore.wording import clock, counted
 from seldviz.gui.localisation.analysis import Analysis
-from seldviz.gui.localisation.findings import Sources
 from seldviz.gui.localisation.model import LocateModel
-from seldviz.gui.localisation.skies import Skies
+from seldviz.gui.localisation.skies import Skies, overview
 from seldviz.gui.localisation.views.settings_words import differing, phrases
 from seldviz.gui.localisation.views.timeline import Timeline
 from seldviz.gui.shared.flat_view import FlatView
@@ -32,7 +31,6 @@ from seldviz.gui.shared.sphere_view import SphereView
 from seldviz.gui.shared.theme import Theme
 
 _FIRST_RUN = " The first run after installing also compiles, which can take half a minute."
-_OVERVIEW_SOURCES = 8
 _HEADLINE_METRICS = {"doa_error_deg": "Error ", "frame_recall": "recall ", "f20": "F "}
 """With the names that they go by where there is little room."""
 _ASSUMED = f"{1000 * SCORED_FRAME_S:g} ms frames, blind to class"
@@ -51,16 +49,6 @@ def _from_to(start_s: float, end_s: float) -> str:
     """A shorter stretch gets more decimals, so that its ends always read differently."""
     decimals = 1 + (end_s - start_s < 10) + (end_s - start_s < 1)
     return f" from {clock(start_s, decimals)} to {clock(end_s, decimals)}"
-
-
-def _overview(sources: Sources) -> tuple[Sky, str] | None:
-    """Most recordings begin with a pause, which would leave a newly opened one's sphere empty."""
-    if paths := sources.longest_paths(_OVERVIEW_SOURCES):
-        which = (
-            "Every source" if len(paths) == len(sources) else f"The {len(paths)} longest sources"
-        )
-        return Sky(trails=paths), which
-    return None
 
 
 class Stage(QSplitter):
@@ -169,8 +157,8 @@ class Stage(QSplitter):
         sky = Skies.of(model, analysis).at(time_s, analysis.maps.at(time_s))
         name = MAP_NAMES[model.shown_map(analysis).map] if "map" in model.layers else ""
         at_rest = time_s == model.whole[0] and not (model.player.playing or model.live)
-        if at_rest and "trajectories" in model.layers and not sky.trails:
-            return _overview(analysis.sources) or (sky, name)
+        if at_rest and "trajectories" in model.layers and len(analysis.sources) and not sky.trails:
+            return overview(analysis.sources)
         return sky, name
 
     def _show_summary(self) -> None:
@@ -181,7 +169,7 @@ class Stage(QSplitter):
         start_s, end_s = analysis.clusters.span
         if not model.live and (start_s, end_s) != model.view.extent:
             text += _from_to(start_s, end_s)
-        elif idle := analysis.sources.idle_edits:
+        elif idle := analysis.sources.unmatched_edits:
             text += f" · {counted(idle, 'edit')} without a source"
         working = analysis.worker.busy and not (analysis.complete or model.live)
         stale = working and not (self._prompt.isActive() and end_s)

@@ -7,9 +7,9 @@ from PyQt6.QtCore import QPointF, QRect, QRectF, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QPen
 from pyqtgraph.Qt import QtCore, internals
 
+from seldcore.interactive.results import Clusters, Neighbourhood, SourceTracks
 from seldcore.spatial.directions import to_angles
 from seldcore.spatial.tracks import Span
-from seldviz.gui.localisation.findings import Clusters, Neighbourhood, Sources
 from seldviz.gui.localisation.spectrogram import Spectrogram
 from seldviz.gui.shared.painting import as_image, faded, round_pen
 from seldviz.gui.shared.sky import OUTLIER, map_colours
@@ -87,7 +87,7 @@ def draw_peaks(
     painter.drawImage(QRectF(0, 0, width / scale, height / scale), image)
 
 
-def segments(plane: Plane, sources: Sources, axis: int) -> tuple[np.ndarray, np.ndarray]:
+def segments(plane: Plane, sources: SourceTracks, axis: int) -> tuple[np.ndarray, np.ndarray]:
     """(x0, y0, x1, y1) of the trajectories' steps, at least 3 points long, and each one's row."""
     time_s, seen = sources.time_s, sources.frames_between(*plane.span)
     rows, x = sources.rows[seen], plane.x(time_s[seen])
@@ -120,7 +120,7 @@ def _draw_lines(painter: QPainter, lines: np.ndarray, colour: str, width: float)
 
 
 def draw_reference(
-    painter: QPainter, plane: Plane, reference: Sources, axis: int, colours: Colours
+    painter: QPainter, plane: Plane, reference: SourceTracks, axis: int, colours: Colours
 ) -> None:
     _draw_lines(painter, segments(plane, reference, axis)[0], colours.border, 9 * plane.weight)
 
@@ -128,7 +128,7 @@ def draw_reference(
 def draw_trajectories(
     painter: QPainter,
     plane: Plane,
-    sources: Sources,
+    sources: SourceTracks,
     axis: int,
     colours: Colours,
     selected: frozenset[int],

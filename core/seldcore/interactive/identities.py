@@ -10,11 +10,15 @@ _ROWS, _COLUMNS = 180 // _CELL_DEG + 1, 360 // _CELL_DEG + 1
 
 
 class Identities:
-    """Remembers who last held each cell of time and direction. Numbers start at 1."""
+    """Lasting numbers for sources, whose own numbers change with every slider move.
+
+    It remembers which identity last had a peak in each cell of time and direction. A new cluster
+    inherits the identity with which it shares most cells. Identities count from 1.
+    """
 
     def __init__(self) -> None:
         self._cells = np.empty(0, np.int64)
-        self._holders = np.empty(0, np.int64)
+        self._owners = np.empty(0, np.int64)
         self._colours = np.array([NO_COLOUR])
         """The latest colour of each identity."""
 
@@ -47,8 +51,9 @@ class Identities:
         return identities[numbers], colours[numbers]
 
     def forget_before(self, time_s: float) -> None:
+        """Free the cells of earlier sound, as a live input must."""
         first = np.searchsorted(self._cells, int(time_s / FRAME_S) * _ROWS * _COLUMNS)
-        self._cells, self._holders = self._cells[first:], self._holders[first:]
+        self._cells, self._owners = self._cells[first:], self._owners[first:]
 
     def _inherit(self, identities: np.ndarray, cells: np.ndarray, labels: np.ndarray) -> None:
         """Each old identity goes to the cluster that has most of its cells."""
@@ -56,7 +61,7 @@ class Identities:
             return
         at = np.minimum(np.searchsorted(self._cells, cells), len(self._cells) - 1)
         known = self._cells[at] == cells
-        pairs = self._holders[at[known]] * len(identities) + labels[known]
+        pairs = self._owners[at[known]] * len(identities) + labels[known]
         pairs, shared = np.unique(pairs, return_counts=True)
         taken = set()
         for pair in pairs[np.argsort(-shared, kind="stable")].tolist():
@@ -65,9 +70,9 @@ class Identities:
                 identities[label] = identity
                 taken.add(identity)
 
-    def _remember(self, cells: np.ndarray, holders: np.ndarray) -> None:
+    def _remember(self, cells: np.ndarray, owners: np.ndarray) -> None:
         first, last = np.searchsorted(self._cells, [cells.min(), cells.max() + 1])
         cells, newest = np.unique(np.r_[cells, self._cells[first:last]], return_index=True)
-        holders = np.r_[holders, self._holders[first:last]][newest]
+        owners = np.r_[owners, self._owners[first:last]][newest]
         self._cells = np.r_[self._cells[:first], cells, self._cells[last:]]
-        self._holders = np.r_[self._holders[:first], holders, self._holders[last:]]
+        self._owners = np.r_[self._owners[:first], owners, self._owners[last:]]

@@ -1,20 +1,23 @@
-"""Results in the form that the views draw. Each is made on a worker and never changes."""
+"""Results in the form that the views draw. Each is made on a worker, and not changed afterwards."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from seldcore.interactive.identities import Identities
 from seldcore.localisation.frames import FRAME_S
 from seldcore.spatial.directions import to_angles
 from seldcore.spatial.tracks import Span, Track
-from seldviz.gui.shared.sky import Trail
 
-TRAIL_S = 1.5
-_TRAIL_POINTS = 24
+if TYPE_CHECKING:
+    from seldcore.localisation.pipeline import Result
 
-_nothing = partial(np.empty, 0, int)
+_RECENT_S = 0.5
+
+_no_values = partial(np.empty, 0, int)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,21 +36,46 @@ class Clusters:
     """Every peak found in `span`, in order of time."""
 
     span: Span = (0.0, 0.0)
-    time_s: np.ndarray = field(default_factory=_nothing)
+    time_s: np.ndarray = field(default_factory=_no_values)
     vectors: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
-    angles_deg: tuple[np.ndarray, np.ndarray] = (_nothing(), _nothing())
-    identities: np.ndarray = field(default_factory=_nothing)
-    """Of each peak's cluster; 0 for an outlier."""
-    colours: np.ndarray = field(default_factory=_nothing)
+    angles_deg: tuple[np.ndarray, np.ndarray] = (_no_values(), _no_values())
+    labels: np.ndarray = field(default_factory=_no_values)
+    """Each peak's source number before any edits, or 0 for an outlier."""
+    source_identities: np.ndarray = field(default_factory=_no_values)
+    """The lasting identity of each source number. It is 0 for 0 and for a deleted source."""
+    source_colours: np.ndarray = field(default_factory=_no_values)
+    """The colour of each source number, as `assign_colours` gives it."""
     reach: tuple[np.ndarray, float] | None = None
     """How far eps reaches along x, y and z, and in seconds."""
 
+    @classmethod
+    def of(cls, result: "Result", identities: Identities, edited: np.ndarray | None = None) -> Self:
+        """A result's peaks, with identities and colours that follow on from earlier results.
+
+        `edited` is each source's number after the user's merges and deletions, if there are any.
+        """
+        time_s, vectors, labels = result.peaks.time_s, result.peaks.vectors, result.labels
+        angles_deg, reach = to_angles(vectors), result.reach if len(labels) else None
+        assigned = identities.assign(time_s, *angles_deg, labels, edited)
+        return cls(result.span, time_s, vectors, angles_deg, labels, *assigned, reach)
+
+    @cached_property
+    def identities(self) -> np.ndarray:
+        """The identity of each peak's source."""
+        return self.source_identities[self.labels]
+
+    @cached_property
+    def colours(self) -> np.ndarray:
+        """Each peak's colour."""
+        return self.source_colours[self.labels]
+
     def between(self, start_s: float, end_s: float) -> slice:
+        """The peaks in that span."""
         return slice(*np.searchsorted(self.time_s, [start_s, end_s]))
 
     def neighbourhoods(self, time_s: float, most: int = 4) -> list[Neighbourhood]:
         """Those of the highest peaks in the latest frame that has any, if that is recent."""
-        recent_s = self.time_s[self.between(time_s - TRAIL_S / 3, time_s + FRAME_S / 2)]
+        recent_s = self.time_s[self.between(time_s - _RECENT_S, time_s + FRAME_S / 2)]
         if self.reach is None or not len(recent_s):
             return []
         at_s, (reach, reach_s) = float(recent_s[-1]), self.reach
@@ -71,22 +99,19 @@ def _outline(centre: np.ndarray, reach: np.ndarray) -> np.ndarray:
     return np.cos(edge) * centre + np.sin(edge) * across
 
 
-class Sources:
+class SourceTracks:
     """Tracks, each with a lasting identity and a colour, and all their frames in a row."""
 
     def __init__(
-        self,
-        tracks: Sequence[Track] = (),
-        identities: np.ndarray | None = None,
-        colours: np.ndarray | None = None,
+        self, tracks: Sequence[Track] = (), clusters: Clusters | None = None, unmatched: int = 0
     ) -> None:
-        """`identities` and `colours` go by each track's `source`. A reference has neither."""
+        """`clusters` gives the identities and colours. For a reference, they are all 0."""
         self.tracks = list(tracks)
-        self.idle_edits = 0
+        self.unmatched_edits = unmatched
         """How many of the user's edits found no source among these."""
         numbers = np.array([track.source for track in tracks], int)
-        self.identities = 0 * numbers if identities is None else identities[numbers]
-        self.colours = 0 * numbers if colours is None else colours[numbers]
+        self.identities = clusters.source_identities[numbers] if clusters else 0 * numbers
+        self.colours = clusters.source_colours[numbers] if clusters else 0 * numbers
         self.onset_s = np.array([track.onset_s for track in tracks])
         self.offset_s = np.array([track.offset_s for track in tracks])
         self.time_s = np.concatenate([np.empty(0), *(track.time_s for track in tracks)])
@@ -122,35 +147,3 @@ class Sources:
     def among(self, identities: frozenset[int]) -> np.ndarray:
         """The rows of those with these identities."""
         return np.flatnonzero(np.isin(self.identities, list(identities)))
-
-    def trails(
-        self, time_s: float, selected: frozenset[int] = frozenset(), most: int = 30
-    ) -> tuple[Trail, ...]:
-        """Where each has just been. A selected source shows its whole path while it is silent."""
-        trails = []
-        recent = self.between(time_s - TRAIL_S / 2, time_s)[-most:]
-        for row in np.union1d(recent, self.among(selected)[:most]):
-            track, identity = self.tracks[row], int(self.identities[row])
-            sounding = track.onset_s <= time_s <= track.offset_s
-            if sounding and not track.sounds_at(time_s):
-                continue
-            start_s, end_s = max(track.onset_s, time_s - TRAIL_S), min(track.offset_s, time_s)
-            points = _TRAIL_POINTS
-            if identity in selected and not sounding:
-                start_s, end_s, points = track.onset_s, track.offset_s, 4 * points
-            times_s = np.linspace(start_s, end_s, points)
-            trails.append(self._trail(row, times_s, sounding, identity in selected))
-        return tuple(trails)
-
-    def longest_paths(self, most: int) -> tuple[Trail, ...]:
-        """The whole paths of those that last longest."""
-        rows = np.argsort(self.onset_s - self.offset_s, kind="stable")[:most]
-        times_s = np.linspace(self.onset_s[rows], self.offset_s[rows], 4 * _TRAIL_POINTS, axis=1)
-        return tuple(map(self._trail, rows, times_s))
-
-    def _trail(
-        self, row: int, times_s: np.ndarray, sounding: bool = True, selected: bool = False
-    ) -> Trail:
-        colour, identity = int(self.colours[row]), int(self.identities[row])
-        path = self.tracks[row].at(times_s)
-        return Trail(path, colour, self.name(row), identity, sounding, selected)
