@@ -131,10 +131,10 @@ def test_watch_an_agent_learn_then_race_it(pupil):
     pupil.next("Your turn")
     pupil.until(lambda: training.state is State.IDLE)
     assert (model.hidden, page.pilot.driver, model.display.listen) == (True, "You", "microphones")
-    layout, oracle = model.scene, OracleAgent(model.world)
+    layout, oracle = model.scene, OracleAgent()
     oracle.reset()
     while not model.outcome:
-        page.pilot.drive(oracle.act(None))
+        page.pilot.drive(oracle.act(model.world))
     steps = model.steps
 
     pupil.next("The agent’s turn")

@@ -93,7 +93,7 @@ def test_a_source_out_of_reach_ends_in_a_loss_and_not_a_hang():
 def test_finding_the_fewest_steps_leaves_the_episode_alone():
     env = OtoWorld(source_positions=[(4.5, 1)], position=(1, 1), heading_deg=0, **QUICK)
     env.reset(seed=0)
-    assert fewest_steps(env.world) == (3, True)
+    assert fewest_steps(env.episodes) == (3, True)
     assert env.world.sounding.all() and env.world.steps[0] == 0
 
 

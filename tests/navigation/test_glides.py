@@ -12,7 +12,7 @@ from seldcore.navigation.loops import load_loop
 from seldcore.navigation.microphones import Ambisonic
 from seldcore.navigation.scenes import Scene
 from seldcore.navigation.walks import Stay, ending, walk_sound
-from seldcore.navigation.world import Stance
+from seldcore.navigation.world import WorldState
 from seldcore.simulation.acoustics import Acoustics
 from seldcore.simulation.room_files import make_room
 
@@ -20,10 +20,10 @@ RATE = 24_000
 
 
 def stay(position, heading_deg, duration_s, source=(7.0, 4.0), sounding=True):
-    stance = Stance(
+    state = WorldState(
         np.array(position, float), heading_deg, np.array([source]), np.array([sounding])
     )
-    return Stay(stance, duration_s)
+    return Stay(state, duration_s)
 
 
 def tone(hertz):
@@ -35,10 +35,10 @@ def test_the_default_localiser_finds_each_sound_once(order):
     rng = np.random.default_rng(500 + order)
     scene = Scene().shuffled(rng)
     world = scene.world()
-    walk = [Stay(world.stance(), 2)]
+    walk = [Stay(world.state(), 2)]
     for action in rng.choice([0, 0, 2, 3], 11):
         Game().step(world, np.array([action]))
-        walk.append(Stay(world.stance(), 0.5))
+        walk.append(Stay(world.state(), 0.5))
     glide, loops = Glide(paced(walk)), [load_loop(sound, RATE) for sound in scene.sounds]
     sound = glide_sound(glide, Acoustics(scene.room, RATE), order, loops)
     found = locate(Recording(sound, RATE)).tracks

@@ -10,6 +10,8 @@ from PyQt6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent
 from PyQt6.QtWidgets import QApplication
 
 from seldcore import locate
+from seldcore.navigation.evaluation import evaluate
+from seldcore.navigation.games import Game
 from seldcore.navigation.scene_files import read_scene, write_scene
 from seldcore.navigation.scenes import Scene, Source
 from seldcore.spatial.directions import angle_between_deg
@@ -140,6 +142,25 @@ def test_agents_drive_pause_step_and_give_way_to_a_key(tab):
     assert (pilot.driver, pilot.playing) == ("You", False)
 
 
+def test_the_tab_plays_a_game_of_ones_own_as_the_environment_does(tab):
+    class FirstFind(Game):
+        def judge(self, world, before_m):
+            found = world.reached().any(axis=1)
+            return np.where(found, 7.0, -2.0), found
+
+    model, game = tab.model, FirstFind()
+    model.game = game
+    model.restart()
+    model.ended.connect(lambda: tab.page.pilot.choose("You"))
+    tab.page.pilot.set_speed(30)
+    tab.page.pilot.choose("Oracle")
+    tab.until(lambda: tab.page.referee.verdict)
+    expected = evaluate("oracle", 1, game=game, **model.scene.env_options(places=True))
+    assert model.steps == tab.page.referee.verdict.oracle_steps == expected.steps[0]
+    assert tab.page.scoreboard.figures["Found"].text() == "0/2"
+    assert model.episode.total_rewards[0] == expected.rewards[0] == 9 - 2 * model.steps
+
+
 def test_an_added_driver_hears_the_room_on_screen(tab, hiss_on_the_left):
     class Spinner:
         env_options = {"sample_rate": 16_000, "observation_s": 0.25}  # noqa: RUF012
@@ -266,7 +287,7 @@ def test_playing_by_ear_gives_nothing_away_until_the_reveal(tab):
     tab.view.setFocus()
     tab.press(Key.Key_Left, Key.Key_E)
     tab.until(lambda: tab.page.referee.verdict)
-    oracle_steps, _, random_steps = tab.page.referee.verdict
+    oracle_steps, random_steps = tab.page.referee.verdict
     assert picture() != hidden
     assert oracle_steps < random_steps
     assert f": {oracle_steps}. Random: {random_steps:.0f}" in tab.page.scoreboard.detail.text()

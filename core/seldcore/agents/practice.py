@@ -12,7 +12,7 @@ from seldcore.agents.separation import separate_observations
 from seldcore.agents.settings import TrainingSettings
 from seldcore.agents.variety import VARIED_ROOMS, varied_sounds
 from seldcore.errors import InputError
-from seldcore.navigation.episodes import PLACES
+from seldcore.navigation.layouts import PLACES
 from seldcore.navigation.loops import load_loops
 from seldcore.navigation.settings import Senses
 from seldcore.navigation.vector_environment import VectorOtoWorld

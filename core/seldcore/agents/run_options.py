@@ -9,7 +9,7 @@ import numpy as np
 
 from seldcore.errors import InputError
 from seldcore.navigation.environment import OtoWorld
-from seldcore.navigation.episodes import PLACES
+from seldcore.navigation.layouts import PLACES
 from seldcore.navigation.loops import is_builtin
 from seldcore.navigation.scene_files import with_saved_game
 from seldcore.navigation.settings import Rules, Senses

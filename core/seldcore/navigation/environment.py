@@ -6,7 +6,8 @@ import gymnasium
 import numpy as np
 
 from seldcore.errors import InputError
-from seldcore.navigation.episodes import Episodes, row_of
+from seldcore.navigation.episodes import row_of
+from seldcore.navigation.random_episodes import RandomEpisodes
 from seldcore.navigation.world import Action
 
 
@@ -41,10 +42,10 @@ class OtoWorld(gymnasium.Env):
 
     def __init__(self, render_mode: str | None = None, **options: Any) -> None:
         self.render_mode = checked_render_mode(render_mode)
-        self._episodes = Episodes(1, options)
-        self.world, self.game = self._episodes.world, self._episodes.game
-        self.senses, self.sound_names = self._episodes.senses, self._episodes.sound_names
-        self.observation_space = self._episodes.observation_space
+        self.episodes = RandomEpisodes(1, options)
+        self.world, self.game = self.episodes.world, self.episodes.game
+        self.senses, self.sound_names = self.episodes.senses, self.episodes.sound_names
+        self.observation_space = self.episodes.observation_space
         self.action_space = gymnasium.spaces.Discrete(len(Action))
         self.metadata = {**self.metadata, "render_fps": 1 / self.senses.observation_s}
 
@@ -52,11 +53,11 @@ class OtoWorld(gymnasium.Env):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
-        self._episodes.reset(0, self.np_random, seed is not None, options)
+        self.episodes.reset(0, self.np_random, seed is not None, options)
         return self._observe()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        rewards, won, out_of_steps = self._episodes.step(action)
+        rewards, won, out_of_steps = self.episodes.step(action)
         observation, info = self._observe()
         return observation, float(rewards[0]), bool(won[0]), bool(out_of_steps[0]), info
 
@@ -66,5 +67,5 @@ class OtoWorld(gymnasium.Env):
         return picture(self.world, 0) if self.render_mode else None
 
     def _observe(self) -> tuple[Any, dict[str, Any]]:
-        observations, info = self._episodes.observe(self._episodes.all_copies)
+        observations, info = self.episodes.observe(self.episodes.all_copies)
         return row_of(observations, 0), row_of(info, 0)

@@ -1,125 +1,78 @@
-"""What the single and the vector environment share: options, resets, observations and `info`."""
+"""Playing episodes. The environments, `evaluate` and the OtoWorld tab all play through this."""
 
-import difflib
-from collections.abc import Mapping, Sized
-from typing import Any
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any, Protocol
 
 import numpy as np
-from gymnasium import spaces
 
 from seldcore.errors import InputError
 from seldcore.navigation.games import Game
-from seldcore.navigation.hearing import LOUDEST, Hearing
-from seldcore.navigation.layouts import Layout, Placer
-from seldcore.navigation.loops import load_loops
-from seldcore.navigation.settings import Rules, Senses
+from seldcore.navigation.hearing import Hearing
 from seldcore.navigation.world import Action, World
-from seldcore.simulation.room_files import ROOM_OPTIONS, make_room
 
-PLACES = ("source_positions", "position", "heading_deg")
-OPTIONS = ("room", "sounds", "game", *PLACES, *ROOM_OPTIONS, *Rules.declared(), *Senses.declared())
-MAX_OBSERVED_SAMPLES = 2**29
+
+class Agent(Protocol):
+    """Anything that plays. These two methods are all that it needs.
+
+    It may also have `env_options`, a dictionary of the environment's options that it expects, and
+    `sees_world`. If that is true, its observation is the `World` itself and no sound is rendered.
+    """
+
+    def reset(self) -> None:
+        """An episode starts."""
+
+    def act(self, observation: Any) -> int:
+        """Choose 0 (forward), 1 (backward), 2 (turn right) or 3 (turn left)."""
 
 
 class Episodes:
-    """One episode in each of some copies of a room."""
+    """One episode of a game in each copy of a world, with its score so far.
 
-    def __init__(self, copies: int, options: Mapping[str, Any]) -> None:
-        _require_known(options, OPTIONS)
-        given = {name: value for name, value in options.items() if value is not None}
-        if isinstance(given.get("dense_reward"), bool):
-            given["dense_reward"] = float(given["dense_reward"])
-        if isinstance(given.get("source_positions"), Sized):
-            given.setdefault("n_sources", len(given["source_positions"]))
+    Without `hearing` they are silent, and only an agent that sees the world can play them.
+    """
 
-        def chosen(names: Any) -> dict[str, Any]:
-            return {name: given[name] for name in names if name in given}
-
-        room = make_room(given.get("room"), **chosen(ROOM_OPTIONS))
-        rules = Rules(**chosen(Rules.declared()))
-        self.senses = Senses(**chosen(Senses.declared()))
-        self.game: Game = given.get("game") or Game()
-        self._places = chosen(PLACES)
-        self._placer = Placer(room, rules, **self._places)
-        loops = load_loops(given.get("sounds"), self.senses.sample_rate)
-        self.sound_names = tuple(loops)
-        self.world = World(room, rules, copies)
-        self.hearing = Hearing(self.world, self.senses, list(loops.values()))
-        self.all_copies = np.arange(copies)
-        self._layouts: list[Layout | None] = [None] * copies
-        signals = copies * (rules.n_sources if self.senses.separate_sources else 1)
-        if signals * self.hearing.channels * self.senses.frames > MAX_OBSERVED_SAMPLES:
-            raise InputError("One step would hold over 2 GB of sound; use fewer or shorter ones.")
-
-    @property
-    def observation_space(self) -> spaces.Space:
-        sound = spaces.Box(-LOUDEST, LOUDEST, (self.hearing.channels, self.senses.frames))
-        if not self.senses.observe_pose:
-            return sound
-        plan = self.world.room.plan
-        low, high = np.array([[*plan.min(axis=0), 0], [*plan.max(axis=0), 360]], np.float32)
-        return spaces.Dict(sound=sound, pose=spaces.Box(low, high))
-
-    def reset(
-        self,
-        copy: int,
-        rng: np.random.Generator,
-        reseeded: bool = False,
-        places: Mapping[str, Any] | None = None,
+    def __init__(
+        self, world: World, game: Game | None = None, hearing: Hearing | None = None
     ) -> None:
-        """Start an episode. `places` holds any of `PLACES`, for this episode alone."""
-        world, placer, layout = self.world, self._placer, self._layouts[copy]
-        if layout is None or reseeded or not world.rules.fixed_layout:
-            layout = self._layouts[copy] = placer.draw(rng)
-        if places:
-            _require_known(places, PLACES)
-            placer = Placer(world.room, world.rules, **{**self._places, **places})
-            layout = placer.draw(rng)
-        world.place(copy, layout)
-
-        sources, sounds = world.rules.n_sources, len(self.sound_names)
-        if sources == sounds and (placer.sources_given or world.rules.fixed_layout):
-            playing = np.arange(sources)
-        else:
-            playing = rng.permutation(sounds)[np.arange(sources) % sounds]
-        self.hearing.start(copy, playing, rng.random(sources))
+        self.world, self.game, self.hearing = world, game or Game(), hearing
+        self.total_rewards = np.zeros(len(world.steps))
+        self.won: np.ndarray = world.sounding.sum(axis=1) == 0
+        self.over = self.won.copy()
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Play one action in each copy. Returns the rewards, wins and step limits reached."""
         given = np.asarray(actions).ravel()
-        usable = len(given) == len(self.all_copies) and given.dtype.kind in "iuf"
+        usable = len(given) == len(self.won) and given.dtype.kind in "iuf"
         if not usable or not set(given.tolist()) <= {0, 1, 2, 3}:
             names = ", ".join(f"{action.value} ({action.name.lower()})" for action in Action)
             raise InputError(f"An action cannot be {actions!r}; give {names} for each room.")
-        return self.game.step(self.world, given.astype(np.int64))
+        rewards, won, out_of_steps = self.game.step(self.world, given.astype(np.int64))
+        self.total_rewards += rewards
+        self.won[:], self.over = won, won | out_of_steps
+        return rewards, won, out_of_steps
 
-    def observe(self, copies: np.ndarray) -> tuple[Any, dict[str, np.ndarray]]:
-        """The next observations of these copies, and their `info` as arrays with a row each."""
-        world = self.world
-        observations, signals = self.hearing.observe(copies)
-        info = {
-            "position": world.position[copies],
-            "heading_deg": world.heading_deg[copies],
-            "source_positions": world.sources[copies],
-            "sounding": world.sounding[copies],
-            "sound_indices": self.hearing.playing[copies],
-            "sources": np.empty(len(copies), object),
-        }
-        # Lists, because Gymnasium's own vector wrappers cannot stack arrays that differ in length.
-        rows = zip(info["source_positions"].tolist(), info["sounding"].tolist(), strict=True)
-        for row, (places, sounding) in enumerate(rows):
-            info["sources"][row] = [place for place, on in zip(places, sounding, strict=True) if on]
-        if self.senses.separate_sources:
-            info["source_signals"] = signals
-        return observations, info
+    def observation_for(self, agent: Agent) -> Any:
+        """What `agent` is given before its next action in the first copy."""
+        if getattr(agent, "sees_world", False) or self.hearing is None:
+            return self.world
+        return row_of(self.hearing.observe(self.world, np.arange(1))[0], 0)
+
+    def play(self, agent: Agent) -> Iterator[World]:
+        """Let `agent` play a single copy to its end, yielding the world after each step."""
+        agent.reset()
+        while not self.over[0]:
+            self.step(agent.act(self.observation_for(agent)))
+            yield self.world
+
+    def fork(self, more_steps: int, copies: int = 1) -> "Episodes":
+        """Independent, silent episodes that go on from the first copy for up to `more_steps`."""
+        world = self.world.fork(copies)
+        world.rules = replace(world.rules, max_steps=int(world.steps[0]) + more_steps)
+        return Episodes(world, deepcopy(self.game))
 
 
 def row_of(batch: Any, row: int) -> Any:
     """One copy's part of a batch of observations or of `info`."""
     return {key: rows[row] for key, rows in batch.items()} if type(batch) is dict else batch[row]
-
-
-def _require_known(options: Mapping[str, Any], known: tuple[str, ...]) -> None:
-    for name in options:
-        if name not in known:
-            similar = ", ".join(difflib.get_close_matches(name, known, cutoff=0))
-            raise InputError(f"{name!r} is not an option of OtoWorld; the nearest are {similar}.")

@@ -1,26 +1,23 @@
 """How well an agent plays: wins, steps, steps over the fewest possible, and reward."""
 
-import copy
-import dataclasses
 import os
 import pkgutil
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from gymnasium.utils.seeding import np_random
 
 from seldcore.errors import InputError
 from seldcore.files import PathLike
-from seldcore.navigation.baselines import Agent, OracleAgent, RandomAgent, play_in_silence
+from seldcore.navigation.baselines import BASELINES, OracleAgent
 from seldcore.navigation.environment import OtoWorld
+from seldcore.navigation.episodes import Agent, Episodes
 from seldcore.navigation.games import Game
 from seldcore.navigation.scene_files import with_saved_game
-from seldcore.navigation.world import World
 from seldcore.progress import Progress, reporting, unreported
 
-BASELINES = ("random", "oracle")
 MAX_EPISODES = 10**6
 _ORACLE_STEPS = 10_000
 _LOADER = "seldcore.agents:load_agent"
@@ -29,18 +26,28 @@ _LOADER = "seldcore.agents:load_agent"
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """Each array has a value an episode."""
+    """The result of `evaluate`. Each array has shape (episodes,).
+
+    Attributes
+    ----------
+    won : ndarray of bool
+    steps : ndarray of int
+    fewest_steps : ndarray of float
+        The oracle's steps on the same layout, or NaN where it found no way.
+    rewards : ndarray of float
+        Each episode's total.
+    exact : bool
+        Whether `fewest_steps` are proven to be the fewest.
+    """
 
     won: np.ndarray
     steps: np.ndarray
     fewest_steps: np.ndarray
-    """The oracle's steps on the same layout, or NaN where it found no way."""
     rewards: np.ndarray
     exact: bool
-    """Whether `fewest_steps` are proven to be the fewest."""
 
     def summary(self) -> dict[str, Any]:
-        """A lost episode counts with all the steps that it took."""
+        """Totals and means as plain numbers. A lost episode counts with all its steps."""
         known = np.isfinite(self.fewest_steps)
         fewest = float(self.fewest_steps[known].mean()) if known.any() else None
         return {
@@ -55,14 +62,12 @@ class Evaluation:
         }
 
 
-def fewest_steps(world: World, game: Game | None = None, copy_index: int = 0) -> tuple[float, bool]:
+def fewest_steps(episodes: Episodes) -> tuple[float, bool]:
     """The oracle's steps from where things stand (NaN if it fails), and whether they are exact."""
-    alone = world.alone(copy_index)
-    alone.rules = dataclasses.replace(world.rules, max_steps=int(alone.steps[0]) + _ORACLE_STEPS)
-    oracle = OracleAgent(alone)
-    steps = list(play_in_silence(oracle, alone, copy.deepcopy(game) or Game()))
-    own_rules = game is not None and type(game) is not Game  # the oracle plans for the paper's
-    return len(steps) if not steps or steps[-1][1] else np.nan, oracle.exact and not own_rules
+    fork, oracle = episodes.fork(_ORACLE_STEPS), OracleAgent()
+    steps = sum(1 for _ in fork.play(oracle))
+    # The oracle plans for the paper's game, so its route proves nothing about another.
+    return steps if fork.won[0] else np.nan, oracle.exact and type(fork.game) is Game
 
 
 def evaluate(
@@ -72,44 +77,60 @@ def evaluate(
     progress: Progress = unreported,
     **options: Any,
 ) -> Evaluation:
-    """Play episodes with seeds from `seed` up, so that all agents meet the same layouts and sounds.
+    """Play seeded episodes, so that all agents meet the same layouts and sounds.
 
-    `agent` is "random", "oracle", or anything with `reset()` and `act(observation)`. `options` are
-    the environment's.
+    Parameters
+    ----------
+    agent : str, path or Agent
+        A name in `BASELINES` ("random", "oracle"), "pretrained", a run's folder, a saved agent, or
+        anything with `reset()` and `act(observation)`. An agent given by name or path plays with
+        the options that it was trained with, unless `options` replace them.
+    episodes : int
+        How many to play, up to a million.
+    seed : int
+        The first episode's seed. Each later one has the next.
+    progress : callable, optional
+        Called with the share that is done, from 0 to 1.
+    **options
+        The options of `OtoWorld`. A `room` file that was saved from the tab also gives its rules
+        and sounds.
+
+    Returns
+    -------
+    Evaluation
+
+    Examples
+    --------
+    >>> evaluate("oracle", episodes=3, sounds=["siren"]).summary()["wins"]
+    3
     """
     if not 1 <= episodes <= MAX_EPISODES:
         raise InputError(f"episodes cannot be {episodes}; give from 1 to {MAX_EPISODES}.")
     if seed < 0:
         raise InputError(f"seed cannot be {seed}; give a whole number from 0 up.")
     options = with_saved_game(options)
-    if isinstance(agent, str) and agent.lower() in (*BASELINES, "pretrained"):
-        agent = agent.lower()
-    elif isinstance(agent, str | os.PathLike) and not Path(agent).exists():
-        raise InputError(f"{agent} is not an agent; give random, oracle, pretrained or a RUN_DIR.")
-    if isinstance(agent, str | os.PathLike) and agent not in BASELINES:
-        agent = trained = pkgutil.resolve_name(_LOADER)(agent, **options)
-        options = trained.env_options
-    env = OtoWorld(**options)
-    rows = []
+    if isinstance(agent, str | os.PathLike):
+        agent, options = _named_agent(os.fspath(agent), seed, options)
+    played, rows = OtoWorld(**options).episodes, []
     for episode_seed in reporting(range(seed, seed + episodes), progress):
-        observation, _ = env.reset(seed=episode_seed)
-        fewest, exact = fewest_steps(env.world, env.game)
-        if isinstance(agent, str):
-            # A seed of its own, or its actions would echo the draws that made the layout.
-            deaf = (
-                RandomAgent(episode_seed + 2**32) if agent == "random" else OracleAgent(env.world)
-            )
-            steps = list(play_in_silence(deaf, env.world, env.game))
-        else:
-            steps = list(_play(agent, env, observation))
-        rows.append((steps[-1][1], len(steps), fewest, sum(step[0] for step in steps), exact))
+        played.reset(0, np_random(episode_seed)[0], reseeded=True)
+        fewest, exact = fewest_steps(played)
+        steps = sum(1 for _ in played.play(agent))
+        rows.append((played.won[0], steps, fewest, played.total_rewards[0], exact))
     won, counts, fewests, rewards, exacts = map(np.array, zip(*rows, strict=True))
     return Evaluation(won, counts, fewests, rewards, bool(exacts.all()))
 
 
-def _play(agent: Agent, env: OtoWorld, observation: Any) -> Iterator[tuple[float, bool]]:
-    agent.reset()
-    won = out_of_steps = False
-    while not (won or out_of_steps):
-        observation, reward, won, out_of_steps, _ = env.step(agent.act(observation))
-        yield reward, won
+def _named_agent(name: str, seed: int, options: dict[str, Any]) -> tuple[Agent, dict[str, Any]]:
+    """The agent, and the environment's options under which it is to play."""
+    if name.lower() in BASELINES:
+        # A seed of its own, or its actions would echo the draws that made the layout.
+        agent = BASELINES[name.lower()](seed + 2**32)
+        return agent, getattr(agent, "env_options", {}) | options
+    if name.lower() == "pretrained":
+        name = "pretrained"
+    elif not Path(name).exists():
+        names = ", ".join(BASELINES)
+        raise InputError(f"{name} is not an agent; give {names}, pretrained or a RUN_DIR.")
+    trained = pkgutil.resolve_name(_LOADER)(name, **options)
+    return trained, trained.env_options

@@ -14,7 +14,7 @@ import numpy as np
 from seldcore.navigation.glides import Glide
 from seldcore.navigation.loops import stretch
 from seldcore.navigation.microphones import Ambisonic, Transfer, raised
-from seldcore.navigation.world import Stance
+from seldcore.navigation.world import WorldState
 from seldcore.progress import Progress, part_of, reporting, unreported
 from seldcore.simulation.acoustics import LEAD, Acoustics
 from seldcore.simulation.image_sources import LONGEST_S
@@ -79,7 +79,7 @@ def _mixed(
 def _direct(
     acoustics: Acoustics,
     order: int,
-    knots: Sequence[Stance],
+    knots: Sequence[WorldState],
     source: int,
     dry: np.ndarray,
     ramp: np.ndarray,
@@ -108,17 +108,17 @@ def _add_reflections(
     progress: Progress,
 ) -> None:
     """In the room's axes, so that turning on the spot needs no new response."""
-    rate, stances, microphone = acoustics.sample_rate, glide.stances, Ambisonic(order, exact=False)
+    rate, states, microphone = acoustics.sample_rate, glide.states, Ambisonic(order, exact=False)
     edges = np.round(glide.times_s * rate).astype(int)
-    edges[-1], keys = len(sound), np.arange(len(stances))
-    places = [(*stance.position, *stance.sources.flat) for stance in stances]
+    edges[-1], keys = len(sound), np.arange(len(states))
+    places = [(*state.position, *state.sources.flat) for state in states]
     visits = [list(group) for _, group in groupby(range(len(places)), places.__getitem__)]
     for here in reporting(visits, progress):
         before, after = max(here[0] - 1, 0), min(here[-1] + 1, keys[-1])
-        stance = stances[here[0]]._replace(heading_deg=0, sounding=stances[before].sounding)
+        state = states[here[0]]._replace(heading_deg=0, sounding=states[before].sounding)
         span = int(edges[after] - edges[before])
         frames = -(-span // (1 + span // (4 * rate)))  # even parts of up to 4 s
-        paths = Transfer(acoustics, microphone, stance, frames, _REFLECTED)
+        paths = Transfer(acoustics, microphone, state, frames, _REFLECTED)
         for start in range(edges[before], edges[after], frames):
             part = sound[start : min(start + frames, edges[after])]
             share = np.interp(np.arange(start, start + len(part)), edges, np.isin(keys, here))

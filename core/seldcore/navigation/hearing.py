@@ -21,28 +21,30 @@ LOUDEST = 1000.0
 
 
 class Hearing:
+    """Renders observations for any world that has the room, copies and sources of `world`."""
+
     def __init__(self, world: World, senses: Senses, loops: Sequence[np.ndarray]) -> None:
-        self._world, self._senses = world, senses
+        self._room, self._senses = world.room, senses
         order, room = senses.ambisonic_order, world.room
         self._microphone: Microphone = Ambisonic(order) if order else Pair(senses.ear_spacing_m)
         self.channels = self._microphone.channels
-        self._samples = np.concatenate(loops)
-        self._lengths = np.array([len(loop) for loop in loops])
-        self._starts = np.cumsum(self._lengths) - self._lengths
-        self._loops = np.split(self._samples, self._starts[1:])
+        samples, self._lengths = np.concatenate(loops), np.array([len(loop) for loop in loops])
+        starts = np.cumsum(self._lengths) - self._lengths
+        self._loops = np.split(samples, starts[1:])
         self.playing = np.zeros(world.sounding.shape, int)
         """Which of the loops each source plays."""
         self.cursors = np.zeros(world.sounding.shape, int)
         """Where in its loop each source is when the next observation starts."""
         self._direct_only = room.anechoic and not (room.air_absorption or order)
         if self._direct_only:
-            self._sums = np.concatenate([running_sums(loop) for loop in loops])
+            sums = np.concatenate([running_sums(loop) for loop in loops])
+            self._packed_loops = samples, sums, starts, self._lengths
             self._stairs = blank_stairs(room.plan, self._acoustics.samples_per_m)
 
     @cached_property
     def _acoustics(self) -> Acoustics:
         remembered = self.playing.size * 3 // 2 + 2
-        return Acoustics(self._world.room, self._senses.sample_rate, remembered)
+        return Acoustics(self._room, self._senses.sample_rate, remembered)
 
     def __getstate__(self) -> dict[str, Any]:
         """The acoustics hold caches that cannot be pickled, so a copy makes its own."""
@@ -52,23 +54,16 @@ class Hearing:
         """Give a copy's sources their loops, each from some share of the way through."""
         self.playing[copy], self.cursors[copy] = playing, shares * self._lengths[playing]
 
-    def listen(self, copies: np.ndarray, separate: bool = False) -> np.ndarray:
+    def _render(self, world: World, copies: np.ndarray, separate: bool) -> np.ndarray:
         """The next (copies, sources, channels, frames). Unless `separate`, they are mixed."""
-        world, frames = self._world, self._senses.frames
+        frames = self._senses.frames
         rows = world.rules.n_sources if separate else 1
         heard = np.zeros((len(copies), rows, self.channels, frames), np.float32)
         if self._direct_only:
             ears = ear_positions(world.position, world.heading_deg, self._senses.ear_spacing_m)
             add_direct_sound(
                 (world.room.plan, ears, world.sources, world.sounding),
-                (
-                    self._samples,
-                    self._sums,
-                    self._starts,
-                    self._lengths,
-                    self.playing,
-                    self.cursors,
-                ),
+                (*self._packed_loops, self.playing, self.cursors),
                 self._senses.sample_rate,
                 self._acoustics.samples_per_m,
                 self._stairs,
@@ -77,17 +72,17 @@ class Hearing:
             )
         else:
             for copy, signals in zip(copies.tolist(), heard, strict=True):
-                paths = Transfer(self._acoustics, self._microphone, world.stance(copy), frames)
+                paths = Transfer(self._acoustics, self._microphone, world.state(copy), frames)
                 loops = [self._loops[index] for index in self.playing[copy]]
                 wet = paths.heard(loops, self.cursors[copy].tolist(), separate)
                 np.clip(wet, -LOUDEST, LOUDEST, out=signals)
         self.cursors[copies] += frames
         return heard
 
-    def observe(self, copies: np.ndarray) -> tuple[Any, np.ndarray]:
-        """The next observations, and what `listen` gave for them."""
-        world, separate = self._world, self._senses.separate_sources
-        signals = self.listen(copies, separate)
+    def observe(self, world: World, copies: np.ndarray) -> tuple[Any, np.ndarray]:
+        """The next observations of these copies, and the signals that add up to them."""
+        separate = self._senses.separate_sources
+        signals = self._render(world, copies, separate)
         sound = signals.sum(axis=1) if separate else signals[:, 0]
         if not self._senses.observe_pose:
             return sound, signals

@@ -1,6 +1,5 @@
 """Where the agent and the sources stand when an episode starts."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,22 +8,15 @@ from numba import njit
 
 from seldcore.errors import InputError
 from seldcore.navigation.settings import Rules
+from seldcore.navigation.world import WALL_MARGIN_M, WorldState
 from seldcore.simulation.floor_plans import clearance_m
 from seldcore.simulation.rooms import Room, as_numbers
 from seldcore.wording import counted
 
-WALL_MARGIN_M = 0.15
-"""Nothing comes nearer to a wall than this."""
+PLACES = ("source_positions", "position", "heading_deg")
+"""The environment's options that say where things start."""
 _ROOMY_MARGIN_M = 0.5
 _ATTEMPTS = 60
-
-
-@dataclass(frozen=True, eq=False)
-class Layout:
-    position: np.ndarray
-    heading_deg: float
-    sources: np.ndarray
-    """(sources, 2)."""
 
 
 def checked_points(room: Room, name: str, value: Any, ndim: int = 1) -> np.ndarray:
@@ -42,7 +34,7 @@ def checked_points(room: Room, name: str, value: Any, ndim: int = 1) -> np.ndarr
     return points
 
 
-class Placer:
+class LayoutSampler:
     """Draws layouts. What is given stays put, and the rest is random.
 
     No two radii that it places overlap, and the agent starts outside them all.
@@ -82,11 +74,11 @@ class Placer:
             )
         self._spare = spare
 
-    def draw(self, rng: np.random.Generator) -> Layout:
+    def draw(self, rng: np.random.Generator) -> WorldState:
         points = self._points(rng)
         points = self._spare.copy() if points is None else points
         heading_deg = 360 * rng.random() if self._heading_deg is None else self._heading_deg
-        return Layout(points[-1], heading_deg, points[:-1])
+        return WorldState(points[-1], heading_deg, points[:-1], np.ones(len(points) - 1, bool))
 
     def _points(self, rng: np.random.Generator) -> np.ndarray | None:
         for attempt in range(_ATTEMPTS):

@@ -9,7 +9,7 @@ import scipy.fft
 from seldcore.audio.binaural import binaural_filters
 from seldcore.audio.heads import Head
 from seldcore.navigation.loops import stretch
-from seldcore.navigation.world import EAR_HEIGHT_M, Stance
+from seldcore.navigation.world import EAR_HEIGHT_M, WorldState
 from seldcore.simulation.acoustics import Acoustics, ambix_gains, fft_size
 from seldcore.spatial.harmonics import channel_count
 
@@ -29,7 +29,7 @@ class Microphone(Protocol):
     channels: int
 
     def response(
-        self, acoustics: Acoustics, source: Point, stance: Stance, bounces: range | None
+        self, acoustics: Acoustics, source: Point, state: WorldState, bounces: range | None
     ) -> np.ndarray:
         """(channels, frames), from one source to the agent."""
 
@@ -43,9 +43,9 @@ class Pair:
         self._spacing_m, self._exact = spacing_m, exact
 
     def response(
-        self, acoustics: Acoustics, source: Point, stance: Stance, bounces: range | None
+        self, acoustics: Acoustics, source: Point, state: WorldState, bounces: range | None
     ) -> np.ndarray:
-        ears = ear_positions(stance.position, np.asarray(stance.heading_deg), self._spacing_m)
+        ears = ear_positions(state.position, np.asarray(state.heading_deg), self._spacing_m)
         paths = (acoustics.arrivals(source, raised(ear), bounces, omni=True) for ear in ears)
         left, right = (acoustics.responses(each, exact=self._exact)[0] for each in paths)
         both = np.zeros((2, max(len(left), len(right))), np.float32)
@@ -62,10 +62,10 @@ class Ambisonic:
         self.channels = 2 if head else channel_count(order)
 
     def response(
-        self, acoustics: Acoustics, source: Point, stance: Stance, bounces: range | None
+        self, acoustics: Acoustics, source: Point, state: WorldState, bounces: range | None
     ) -> np.ndarray:
-        paths = acoustics.arrivals(source, raised(stance.position), bounces)
-        weights = ambix_gains(paths, self._order, stance.heading_deg)
+        paths = acoustics.arrivals(source, raised(state.position), bounces)
+        weights = ambix_gains(paths, self._order, state.heading_deg)
         ambix = acoustics.responses(paths, weights, self._exact)
         if self._to_ears is None:
             return ambix
@@ -81,27 +81,27 @@ def raised(position: np.ndarray) -> Point:
 
 
 def responses(
-    acoustics: Acoustics, microphone: Microphone, stance: Stance, bounces: range | None = None
+    acoustics: Acoustics, microphone: Microphone, state: WorldState, bounces: range | None = None
 ) -> dict[int, np.ndarray]:
     """From each source that sounds, by its index."""
     return {
-        source: microphone.response(acoustics, raised(stance.sources[source]), stance, bounces)
-        for source in np.flatnonzero(stance.sounding).tolist()
+        source: microphone.response(acoustics, raised(state.sources[source]), state, bounces)
+        for source in np.flatnonzero(state.sounding).tolist()
     }
 
 
 class Transfer:
-    """Plays loops through the `responses` of one stance, `frames` at a time, by overlap-save."""
+    """Plays loops through the `responses` of one state, `frames` at a time, by overlap-save."""
 
     def __init__(
         self,
         acoustics: Acoustics,
         microphone: Microphone,
-        stance: Stance,
+        state: WorldState,
         frames: int,
         bounces: range | None = None,
     ) -> None:
-        paths = responses(acoustics, microphone, stance, bounces)
+        paths = responses(acoustics, microphone, state, bounces)
         self._channels, self._frames = microphone.channels, frames
         self._past = max((response.shape[1] for response in paths.values()), default=0)
         self._size = fft_size(self._past + frames)

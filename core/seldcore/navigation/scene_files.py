@@ -8,7 +8,7 @@ import numpy as np
 
 from seldcore.errors import InputError
 from seldcore.files import PathLike, folded_keys, naming, read_document
-from seldcore.navigation.layouts import Placer, checked_points
+from seldcore.navigation.layouts import LayoutSampler, checked_points
 from seldcore.navigation.loops import is_builtin
 from seldcore.navigation.scenes import Scene, Source
 from seldcore.simulation.room_files import KIND, VERSION, read_room, room_path, write_room
@@ -47,9 +47,9 @@ def read_scene(name: PathLike, like: Scene | None = None) -> Scene:
             for place in places:
                 checked_points(room, "The source's position", place)
         scene = Scene(room, rules, tuple(Source(sound, (0, 0)) for sound in sounds))
-        placer, rng = Placer(room, scene.rules, places, **agent), np.random.default_rng(0)
+        sampler, rng = LayoutSampler(room, scene.rules, places, **agent), np.random.default_rng(0)
     # What the file does not place is spread well over the room.
-    layouts = [placer.draw(rng) for _ in range(5)]
+    layouts = [sampler.draw(rng) for _ in range(5)]
     return scene.placed(
         max(layouts, key=lambda each: np.var([*each.sources, each.position], 0).sum())
     )

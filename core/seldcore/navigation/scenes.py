@@ -7,9 +7,9 @@ import numpy as np
 import shapely
 
 from seldcore.errors import InputError
-from seldcore.navigation.layouts import WALL_MARGIN_M, Layout, Placer, checked_points, walkable
+from seldcore.navigation.layouts import LayoutSampler, checked_points, walkable
 from seldcore.navigation.settings import Rules
-from seldcore.navigation.world import World
+from seldcore.navigation.world import WALL_MARGIN_M, World, WorldState
 from seldcore.simulation.floor_plans import clearance_m
 from seldcore.simulation.room_files import make_room, room_table
 from seldcore.simulation.rooms import Room
@@ -46,7 +46,8 @@ class Scene:
     def world(self) -> World:
         """At the start of an episode."""
         world, sources = World(self.room, self.rules), [each.position for each in self.sources]
-        world.place(0, Layout(np.array(self.position), self.heading_deg, np.array(sources)))
+        position, sounding = np.array(self.position), np.ones(len(sources), bool)
+        world.place(0, WorldState(position, self.heading_deg, np.array(sources), sounding))
         return world
 
     def env_options(self, places: bool = False) -> dict[str, Any]:
@@ -58,9 +59,9 @@ class Scene:
         return options
 
     def shuffled(self, rng: np.random.Generator) -> "Scene":
-        return self.placed(Placer(self.room, self.rules).draw(rng))
+        return self.placed(LayoutSampler(self.room, self.rules).draw(rng))
 
-    def placed(self, layout: Layout) -> "Scene":
+    def placed(self, layout: WorldState) -> "Scene":
         sources = tuple(map(Source, self.sounds, map(_point, layout.sources)))
         position = _point(layout.position)
         return replace(self, sources=sources, position=position, heading_deg=layout.heading_deg)

@@ -11,7 +11,8 @@ from gymnasium.vector.utils import batch_space
 
 from seldcore.errors import InputError
 from seldcore.navigation.environment import OtoWorld, checked_render_mode
-from seldcore.navigation.episodes import Episodes, row_of
+from seldcore.navigation.episodes import row_of
+from seldcore.navigation.random_episodes import RandomEpisodes
 from seldcore.navigation.settings import Rules
 from seldcore.navigation.world import Action
 
@@ -45,14 +46,14 @@ class VectorOtoWorld(VectorEnv):
             steps = Rules.declared()["max_steps"]
             self._time_limit = steps.checked("max_episode_steps", max_episode_steps)
         self.num_envs, self.render_mode = num_envs, checked_render_mode(render_mode)
-        self._episodes = Episodes(num_envs, options)
-        self.world, self.game = self._episodes.world, self._episodes.game
-        self.senses, self.sound_names = self._episodes.senses, self._episodes.sound_names
+        self.episodes = RandomEpisodes(num_envs, options)
+        self.world, self.game = self.episodes.world, self.episodes.game
+        self.senses, self.sound_names = self.episodes.senses, self.episodes.sound_names
         self.metadata = OtoWorld.metadata | {
             "autoreset_mode": AutoresetMode(autoreset_mode),
             "render_fps": 1 / self.senses.observation_s,
         }
-        self.single_observation_space = self._episodes.observation_space
+        self.single_observation_space = self.episodes.observation_space
         self.single_action_space = Discrete(len(Action))
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -69,12 +70,12 @@ class VectorOtoWorld(VectorEnv):
             super().reset(seed=seeds[0])
             self._rngs = [np_random(each)[0] for each in seeds]
         for copy, rng in enumerate(self._rngs):
-            self._episodes.reset(copy, rng, seed is not None, options)
+            self.episodes.reset(copy, rng, seed is not None, options)
         self._over[:] = False
         return self._observe()
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
-        rewards, won, out_of_steps = self._episodes.step(actions)
+        rewards, won, out_of_steps = self.episodes.step(actions)
         out_of_steps |= self.world.steps >= self._time_limit
         final: dict[str, Any] = {}
         if self.metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP:
@@ -85,7 +86,7 @@ class VectorOtoWorld(VectorEnv):
             restarting = won | out_of_steps
             final = self._final(restarting) if restarting.any() else {}
         for copy in np.flatnonzero(restarting).tolist():
-            self._episodes.reset(copy, self._rngs[copy])
+            self.episodes.reset(copy, self._rngs[copy])
         observations, info = self._observe()
         return observations, rewards, won, out_of_steps, info | final
 
@@ -96,13 +97,13 @@ class VectorOtoWorld(VectorEnv):
         return tuple(picture(self.world, copy) for copy in copies) if self.render_mode else None
 
     def _observe(self) -> tuple[Any, dict[str, Any]]:
-        observations, info = self._episodes.observe(self._episodes.all_copies)
+        observations, info = self.episodes.observe(self.episodes.all_copies)
         return observations, info | {f"_{key}": np.ones(self.num_envs, bool) for key in info}
 
     def _final(self, over: np.ndarray) -> dict[str, Any]:
         final: dict[str, Any] = {}
         copies = np.flatnonzero(over)
-        observations, info = self._episodes.observe(copies)
+        observations, info = self.episodes.observe(copies)
         for row, copy in enumerate(copies.tolist()):
             last = {"final_obs": row_of(observations, row), "final_info": row_of(info, row)}
             final = self._add_info(final, last, copy)

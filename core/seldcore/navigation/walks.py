@@ -7,7 +7,7 @@ import numpy as np
 
 from seldcore.audio.fades import fade_in
 from seldcore.navigation.microphones import Microphone, Transfer
-from seldcore.navigation.world import Stance
+from seldcore.navigation.world import WorldState
 from seldcore.progress import Progress, reporting, unreported
 from seldcore.simulation.acoustics import Acoustics
 from seldcore.simulation.floor_plans import in_sight
@@ -18,7 +18,7 @@ _FADE_S = 0.02
 
 
 class Stay(NamedTuple):
-    stance: Stance
+    state: WorldState
     duration_s: float
 
 
@@ -36,7 +36,7 @@ def walk_sound(
     sound = np.zeros((edges[-1] + len(fade), microphone.channels), np.float32)
     for index, stay in enumerate(reporting(walk, progress)):
         start, stop = edges[index], edges[index + 1] + len(fade)
-        paths = Transfer(acoustics, microphone, stay.stance, stop - start)
+        paths = Transfer(acoustics, microphone, stay.state, stop - start)
         heard = paths.heard(loops, [start] * len(loops))[0]
         heard[:, : len(fade)] *= fade
         heard[:, -len(fade) :] *= fade[::-1]
@@ -49,12 +49,12 @@ def ending(walk: Sequence[Stay], longest_s: float) -> list[Stay]:
     return list(walk[-int(np.searchsorted(_edges_s(walk[::-1])[1:], longest_s, side="right")) :])
 
 
-def source_directions(room: Room, stance: Stance) -> tuple[np.ndarray, np.ndarray]:
+def source_directions(room: Room, state: WorldState) -> tuple[np.ndarray, np.ndarray]:
     """Each source's unit vector in the agent's axes, and whether its direct sound is heard."""
-    (x, y), offsets = stance.position, stance.sources - stance.position
-    azimuth_deg = np.degrees(np.arctan2(offsets[:, 1], offsets[:, 0])) - stance.heading_deg
-    seen = [in_sight(room.plan, x, y, to_x, to_y) for to_x, to_y in stance.sources]
-    return to_vectors(azimuth_deg, 0), stance.sounding & seen
+    (x, y), offsets = state.position, state.sources - state.position
+    azimuth_deg = np.degrees(np.arctan2(offsets[:, 1], offsets[:, 0])) - state.heading_deg
+    seen = [in_sight(room.plan, x, y, to_x, to_y) for to_x, to_y in state.sources]
+    return to_vectors(azimuth_deg, 0), state.sounding & seen
 
 
 def _edges_s(walk: Sequence[Stay]) -> np.ndarray:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from seldcore.navigation.layouts import WALL_MARGIN_M, Layout
 from seldcore.navigation.settings import Rules
 from seldcore.simulation.floor_plans import in_sight, keeps_clear
 from seldcore.simulation.rooms import Room
 
 EAR_HEIGHT_M = 1.5
-"""Of the sources too."""
+"""The height of the agent's ears, and of the sources."""
+WALL_MARGIN_M = 0.15
+"""Nothing comes nearer to a wall than this."""
 
 
 class Action(IntEnum):
@@ -23,17 +24,45 @@ class Action(IntEnum):
     LEFT = 3
 
 
-class Stance(NamedTuple):
+class WorldState(NamedTuple):
     """Where everything stands in one room at one time."""
 
     position: np.ndarray
+    """The agent's (x, y) in metres."""
     heading_deg: float
+    """Counter-clockwise from +x."""
     sources: np.ndarray
+    """(sources, 2), in metres."""
     sounding: np.ndarray
+    """(sources,): whether each source is still on."""
 
 
 class World:
-    """Every array's first axis counts the copies of the room."""
+    """The state of some copies of one room. A `Game` reads it and changes it.
+
+    Attributes
+    ----------
+    room : Room
+    rules : Rules
+    position : ndarray, shape (copies, 2)
+        The agent's x and y in metres.
+    heading_deg : ndarray, shape (copies,)
+        The way that the agent faces, counter-clockwise from +x.
+    sources : ndarray, shape (copies, sources, 2)
+        Each source's x and y in metres.
+    sounding : ndarray of bool, shape (copies, sources)
+        Whether each source is still on.
+    course_deg : ndarray, shape (copies, sources)
+        The way in which each source is going, for games in which they move.
+    steps : ndarray of int, shape (copies,)
+        The actions taken so far in each copy's episode.
+
+    Examples
+    --------
+    >>> from seldcore.navigation.scenes import Scene
+    >>> Scene().world().distances_m().round(1)
+    array([[4.9, 4.3]])
+    """
 
     def __init__(self, room: Room, rules: Rules, copies: int = 1) -> None:
         self.room, self.rules = room, rules
@@ -42,26 +71,28 @@ class World:
         self.sources = np.zeros((copies, rules.n_sources, 2))
         self.sounding = np.ones((copies, rules.n_sources), bool)
         self.course_deg = np.zeros((copies, rules.n_sources))
-        """The way in which each source is going, for games in which they move."""
         self.steps = np.zeros(copies, int)
 
-    def place(self, copy: int, layout: Layout) -> None:
-        self.position[copy], self.heading_deg[copy] = layout.position, layout.heading_deg
-        self.sources[copy], self.sounding[copy], self.steps[copy] = layout.sources, True, 0
+    def place(self, copy: int, layout: WorldState) -> None:
+        """Start an episode in one copy."""
+        self.position[copy], self.heading_deg[copy], self.sources[copy], _ = layout
+        self.sounding[copy], self.steps[copy] = layout.sounding, 0
         # The last digits of a random place are random too, so a layout decides the whole episode.
         self.course_deg[copy] = layout.sources @ (7919.0, 5381.0) % 360
 
-    def stance(self, copy: int = 0) -> Stance:
+    def state(self, copy: int = 0) -> WorldState:
         position, sources = self.position[copy].copy(), self.sources[copy].copy()
-        return Stance(position, float(self.heading_deg[copy]), sources, self.sounding[copy].copy())
+        return WorldState(
+            position, float(self.heading_deg[copy]), sources, self.sounding[copy].copy()
+        )
 
-    def alone(self, copy: int = 0) -> "World":
-        """A world of its own that starts as one copy now stands."""
-        alone = World(self.room, self.rules)
+    def fork(self, copies: int = 1) -> "World":
+        """An independent world, whose copies all start as the first copy here now stands."""
+        fork = World(self.room, self.rules, copies)
         for name, value in vars(self).items():
             if isinstance(value, np.ndarray):
-                setattr(alone, name, value[copy : copy + 1].copy())
-        return alone
+                setattr(fork, name, value[:1].repeat(copies, axis=0))
+        return fork
 
     def move_agents(self, actions: np.ndarray) -> None:
         step_m, turn_deg = self.rules.step_m, self.rules.turn_deg
@@ -71,17 +102,33 @@ class World:
     def move_sources(
         self, course_deg: np.ndarray | float, step_m: np.ndarray | float
     ) -> np.ndarray:
-        """Move the sounding sources, all alike or each its own way. Returns which stayed put."""
+        """Move the sources that sound. One that would come too near a wall stays where it is.
+
+        Parameters
+        ----------
+        course_deg : float or ndarray, shape (copies, sources)
+            The direction of each move, counter-clockwise from +x.
+        step_m : float or ndarray, shape (copies, sources)
+            The length of each move in metres.
+
+        Returns
+        -------
+        ndarray of bool, shape (copies, sources)
+            Which of the sounding sources did not move.
+        """
         courses, steps = (np.zeros(self.sounding.shape) + each for each in (course_deg, step_m))
         return _move_sources(self.room.plan, self.sources, self.sounding, courses, steps)
 
     def distances_m(self) -> np.ndarray:
-        """(copies, sources): from the agent, in a straight line."""
+        """The straight-line distance from the agent to each source, shape (copies, sources)."""
         offsets = self.sources - self.position[:, None]
         return np.hypot(offsets[..., 0], offsets[..., 1])
 
     def reached(self) -> np.ndarray:
-        """(copies, sources): sounding, with the agent in its radius and no wall between them."""
+        """Which sources the agent has reached, as booleans of shape (copies, sources).
+
+        A source is reached if it sounds, the agent is in its radius, and no wall is between them.
+        """
         plan, radius_m = self.room.plan, self.rules.radius_m
         return _reached(plan, self.position, self.sources, self.sounding, radius_m)
 

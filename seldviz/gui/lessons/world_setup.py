@@ -1,6 +1,5 @@
 """Sets the OtoWorld tab up for a step, and gives the user's room back afterwards."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 
@@ -9,6 +8,7 @@ from PyQt6.QtCore import QObject, pyqtSignal
 from seldcore.navigation.loops import is_builtin, load_loop
 from seldcore.navigation.scenes import Scene
 from seldcore.progress import Progress
+from seldcore.wording import counted
 from seldviz.gui.lessons.lesson import WorldSetup
 from seldviz.gui.navigation.learning.training import State
 from seldviz.gui.navigation.learning.wiring import LEARNER, PRETRAINED
@@ -40,13 +40,10 @@ class WorldStepSetup(QObject):
         page.model.editor.loader.failed.connect(self._forget_waiting)
 
     def prepare(self, setup: WorldSetup, progress: Progress) -> Callable[[], bool]:
-        """Runs on a worker. It waits for the tab, so that no words stand over the wrong room."""
-        while not self.page.model.ready:
-            progress(0)
-            time.sleep(0.05)
+        """Runs on a worker, and makes the step's sounds. What it returns shows the step."""
         for sound in setup.scene.sounds:
             if is_builtin(sound):
-                load_loop(sound, RATE)  # which is made only once
+                load_loop(sound, RATE)  # cached, so that the tab need not wait for it
         return partial(self._show, setup)
 
     def pause(self) -> None:
@@ -72,13 +69,16 @@ class WorldStepSetup(QObject):
 
     @property
     def _users_own(self) -> bool:
-        """To move things about is play. Other walls or sounds make it the user's own room."""
+        """Whether the room is the user's: its walls or sounds are not those of the lesson's."""
         ours, now = self._staged, self.page.model.scene
         return not ours or ours.room.corners != now.room.corners or ours.sounds != now.sounds
 
     def _show(self, setup: WorldSetup) -> bool:
+        """If the tab has no room yet, `_take_scene` comes back here when it has one."""
         page, model = self.page, self.page.model
-        self._waiting = setup
+        self._waiting, self._wanted = setup, None
+        if not model.ready:
+            return True
         if self._users_own:
             self._before = (model.scene, model.display, page.pilot.pace.speed)
         page.pilot.choose(YOU)
@@ -92,7 +92,9 @@ class WorldStepSetup(QObject):
 
     def _take_scene(self) -> None:
         page, model = self.page, self.page.model
-        if self._waiting and model.scene == self._wanted:
+        if self._waiting and self._wanted is None:
+            self._show(self._waiting)
+        elif self._waiting and model.scene == self._wanted:
             setup, self._waiting, self._staged = self._waiting, None, model.scene
             self._begin(setup)
         page.files.set_aside = self._before[0] if self._before and not self._users_own else None
@@ -109,7 +111,7 @@ class WorldStepSetup(QObject):
         self._set_training(setup)
         driver, learning = setup.driver.capitalize(), setup.train or setup.untrained
         if driver == LEARNER and (self._to_train or page.learning.training.starting):
-            driver = YOU  # a run that is starting takes the wheel by itself
+            driver = YOU  # a run that is starting becomes the driver by itself
         elif driver == LEARNER and driver not in pilot.drivers:
             driver = PRETRAINED
         self._driver, self._racing = driver, setup.keep_layout
@@ -136,7 +138,7 @@ class WorldStepSetup(QObject):
             self.page.learning.training.hold(self._untrained)
 
     def _keep_driver(self) -> None:
-        """A run that was stopped while it started must not take the wheel of a later step."""
+        """A run that was stopped while it started must not become a later step's driver."""
         if self.page.learning.training.state is State.STOPPING:
             self.page.pilot.choose(self._driver)
 
@@ -146,7 +148,7 @@ class WorldStepSetup(QObject):
     def _score(self) -> None:
         model = self.page.model
         if self._staged and not model.display.shuffle:
-            self._raced, steps = model.scene, f"{model.steps} step{'s' * (model.steps != 1)}"
+            self._raced, steps = model.scene, counted(model.steps, "step")
             pilot = self.page.pilot
             if pilot.driver != YOU or YOU not in self.results:  # a person remembers the way
                 self.results[pilot.driver] = steps if model.outcome == "won" else "unfinished"

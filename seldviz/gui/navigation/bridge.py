@@ -14,7 +14,7 @@ from seldcore.navigation.glide_sound import glide_sound
 from seldcore.navigation.glides import Glide
 from seldcore.navigation.microphones import Ambisonic, Transfer
 from seldcore.navigation.walks import Stay, source_directions
-from seldcore.navigation.world import Stance
+from seldcore.navigation.world import WorldState
 from seldcore.projects.inks import decibels
 from seldcore.simulation.acoustics import Acoustics
 from seldcore.simulation.rooms import Room
@@ -46,39 +46,39 @@ class SphereFeed(QObject):
         self.timer = QTimer(self)
         self.timer.setInterval(_PERIOD_MS)
         self.timer.timeout.connect(self._look)
-        self._paths: tuple[Room, Stance, int, Transfer] | None = None
+        self._paths: tuple[Room, WorldState, int, Transfer] | None = None
         self._blank = False
 
     def _look(self) -> None:
         model = self._model
-        stance = model.stances[-1]
-        if model.hidden or not (model.ready and model.display.sphere and stance.sounding.any()):
+        state = model.states[-1]
+        if model.hidden or not (model.ready and model.display.sphere and state.sounding.any()):
             self.worker.cancel()
             if not self._blank:
                 self.changed.emit(Sky())
             self._blank = True
         elif not self.worker.busy:
             self._blank, room = False, model.scene.room
-            vectors, heard = source_directions(room, stance)
+            vectors, heard = source_directions(room, state)
             trails = tuple(
                 Trail(vectors[source, None], source, short_name(sound))
                 for source, sound in enumerate(model.scene.sounds)
                 if heard[source]
             )
-            job = partial(self._map, room, stance, model.display.order, model.editor.tapes)
+            job = partial(self._map, room, state, model.display.order, model.editor.tapes)
             self.worker.submit("", job, lambda power: self.changed.emit(Sky(power, trails=trails)))
 
     def _map(
-        self, room: Room, stance: Stance, order: int, tapes: list[Tape], task: Task
+        self, room: Room, state: WorldState, order: int, tapes: list[Tape], task: Task
     ) -> np.ndarray:
         known = self._paths
-        if not (known and known[0] is room and known[1] is stance and known[2] == order):
+        if not (known and known[0] is room and known[1] is state and known[2] == order):
             acoustics, microphone = (
                 acoustics_of(room, frames.RATE, len(tapes)),
                 Ambisonic(order, exact=False),
             )
-            paths = Transfer(acoustics, microphone, stance, _LOOK_FRAMES, _LOOK_BOUNCES)
-            known = self._paths = room, stance, order, paths
+            paths = Transfer(acoustics, microphone, state, _LOOK_FRAMES, _LOOK_BOUNCES)
+            known = self._paths = room, state, order, paths
         start = round(self._clock() * frames.RATE) - _LOOK_FRAMES
         heard = known[3].heard([tape.at(frames.RATE) for tape in tapes], [start] * len(tapes))
         maps = Maps(Recording(heard[0].T, frames.RATE), LocateSettings())

@@ -2,18 +2,21 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PyQt6.QtGui import QAction
+from PyQt6.QtWidgets import QWidget
 
 from seldcore.navigation.world import Action
 from seldcore.simulation.room_files import PRESETS
+from seldviz.gui.navigation.keys import KeyRouter
 from seldviz.gui.navigation.model import Display
-from seldviz.gui.navigation.pilot import YOU, Pace
+from seldviz.gui.navigation.pilot import YOU, Pace, Pilot
+from seldviz.gui.navigation.room_io import RoomFiles
+from seldviz.gui.navigation.room_mouse import RoomMouse
+from seldviz.gui.navigation.views.workspace import Workspace
 from seldviz.gui.shared.actions import set_icon
-
-if TYPE_CHECKING:
-    from seldviz.gui.navigation.page import OtoWorldPage
+from seldviz.gui.shared.page import Page
 
 _DRIVING = {
     Action.FORWARD: ("Step &forward", "Up", "W"),
@@ -25,20 +28,22 @@ _NUDGES_M = {"Up": (0, 0.25), "Down": (0, -0.25), "Left": (-0.25, 0), "Right": (
 
 
 class Commands:
-    def __init__(self, page: "OtoWorldPage") -> None:
-        self._page, self._model, self._pilot = page, page.model, page.pilot
-        self._file_menu()
-        self._edit_menu()
+    def __init__(
+        self, page: Page, pilot: Pilot, files: RoomFiles, mouse: RoomMouse, keys: KeyRouter
+    ) -> None:
+        self._page, self._model, self._pilot, self._keys = page, pilot.model, pilot, keys
+        self._file_menu(files)
+        self._edit_menu(mouse)
         page.menus["&View"] = []  # it is filled last, but stands where it does in the other tab
         self._walk_menu()
-        page.model.changed.connect(self._show)
-        page.pilot.changed.connect(self._show_pilot)
+        pilot.model.changed.connect(self._show)
+        pilot.changed.connect(self._show_pilot)
         self._show()
         self._show_pilot()
 
-    def add_view_menu(self) -> None:
+    def add_view_menu(self, workspace: Workspace, floor: QWidget) -> None:
         """Once every panel is there."""
-        page, model, workspace = self._page, self._model, self._page.workspace
+        page, model = self._page, self._model
         add = partial(page.action, "&View")
         sphere = add(
             "Microphone’s live &map", lambda on: model.set_display(sphere=on), "F7", checked=True
@@ -54,23 +59,23 @@ class Commands:
         )
         add("Reset the &layout", workspace.reset_layout)
         page.separate("&View")
-        add("Go to: the floor", page.room_view.setFocus, "Alt+0")
+        add("Go to: the floor", floor.setFocus, "Alt+0")
         for key, title in enumerate(workspace.tabs, start=1):
-            add(f"Go to: {title}", partial(self._go_to, title), f"Alt+{key}")
+            add(f"Go to: {title}", partial(self._go_to, workspace, title), f"Alt+{key}")
 
-    def _file_menu(self) -> None:
+    def _file_menu(self, files: RoomFiles) -> None:
         page, add = self._page, partial(self._add, "&File")
-        add("&Open room…", page.files.ask_open, "Ctrl+O")
+        add("&Open room…", files.ask_open, "Ctrl+O")
         presets = {name: name for name in PRESETS}
         page.choice_menu(
             "&File", "Open a &preset room", lambda: presets, partial(page.attempt, self._model.open)
         )
-        add("&Save room…", page.files.ask_save, "Ctrl+S")
-        add("Save the episode's sound as &WAV…", page.files.ask_save_sound, "Ctrl+E")
-        self.locate = add("Open walk in &Locate", page.files.offer_walk, "Ctrl+L", "radar")
+        add("&Save room…", files.ask_save, "Ctrl+S")
+        add("Save the episode's sound as &WAV…", files.ask_save_sound, "Ctrl+E")
+        self.locate = add("Open walk in &Locate", files.offer_walk, "Ctrl+L", "radar")
 
-    def _edit_menu(self) -> None:
-        model, mouse, add = self._model, self._page.mouse, partial(self._add, "&Edit")
+    def _edit_menu(self, mouse: RoomMouse) -> None:
+        model, add = self._model, partial(self._add, "&Edit")
         self._undo = add("&Undo", model.editor.undo, "Ctrl+Z")
         self._redo = add("&Redo", model.editor.redo, ["Ctrl+Shift+Z", "Ctrl+Y"])
         self._page.separate("&Edit")
@@ -112,16 +117,18 @@ class Commands:
         self.restart = add("Res&tart the episode", model.restart, "R", "restart")
         self.restart.setIconText("Restart")
         self.new_layout = add("&New layout", model.new_layout, "N", "shuffle-variant")
-        self._shuffle = add("New layout each ep&isode", self._keep_shuffling, (), "", True)
+        self._shuffle = add("New layout each ep&isode", partial(self._set, "shuffle"), (), "", True)
         self.by_ear = add("Play by &ear", self._play_by_ear, "E", "ear-hearing", False)
-        self.path = add("Shortest pat&h", self._show_path, "P", "map-marker-path", False)
+        self.path = add(
+            "Shortest pat&h", partial(self._set, "show_path"), "P", "map-marker-path", False
+        )
         self._head = self._add("S&ound", "Listen through a &head", self._use_head, "H", "", False)
 
     def _add(self, menu: str, text: str, slot: Callable[..., object], *details: Any) -> QAction:
         return self._page.action(menu, text, partial(self._page.attempt, slot), *details)
 
     def _drive(self, action: Action) -> None:
-        if self._page.keys.due():
+        if self._keys.due():
             self._pilot.drive(action)
 
     def _next_driver(self) -> None:
@@ -133,19 +140,16 @@ class Commands:
         if limits.low <= speed <= limits.high:
             self._pilot.set_speed(speed)
 
-    def _go_to(self, title: str) -> None:
-        self._page.workspace.go_to(title)
-        self._page.keys.yield_arrows()
+    def _go_to(self, workspace: Workspace, title: str) -> None:
+        workspace.go_to(title)
+        self._keys.yield_arrows()
 
-    def _keep_shuffling(self, shuffle: bool) -> None:
-        self._model.set_display(shuffle=shuffle)
+    def _set(self, name: str, on: bool) -> None:
+        self._model.set_display(**{name: on})
 
     def _play_by_ear(self, hidden: bool) -> None:
         self._pilot.choose(YOU)
         self._model.play_by_ear(hidden)
-
-    def _show_path(self, shown: bool) -> None:
-        self._model.set_display(show_path=shown)
 
     def _use_head(self, head: bool) -> None:
         self._model.set_display(listen="head" if head else "microphones")

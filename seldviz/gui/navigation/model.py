@@ -11,11 +11,12 @@ from PyQt6.QtCore import QObject, pyqtSignal
 
 from seldcore.errors import InputError
 from seldcore.files import PathLike
+from seldcore.navigation.episodes import Episodes
 from seldcore.navigation.games import Game
-from seldcore.navigation.layouts import Layout
 from seldcore.navigation.scene_files import read_scene
 from seldcore.navigation.scenes import Scene
 from seldcore.navigation.walks import Stay
+from seldcore.navigation.world import World
 from seldcore.settings import Settings, setting
 from seldcore.simulation.room_files import PRESETS
 from seldviz.gui.navigation.editor import Editor
@@ -64,7 +65,6 @@ class OtoWorldModel(QObject):
         self.selection: tuple[str, int] | None = None
         """A "source", "corner" or "wall" and its index, or ("agent", 0)."""
         self.rng = np.random.default_rng()
-        self.episode = 0
         self._begin()
 
     @property
@@ -76,27 +76,29 @@ class OtoWorldModel(QObject):
         return bool(self.editor.tapes)
 
     @property
+    def world(self) -> World:
+        return self.episode.world
+
+    @property
     def steps(self) -> int:
-        return len(self.stances) - 1
+        return len(self.states) - 1
 
     @property
     def here(self) -> Scene:
         """The scene with everything where it now stands."""
         if self.editor.newest is not self.scene:
             return self.editor.newest
-        position, heading_deg, sources, _ = self.stances[-1]
-        return self.scene.placed(Layout(position, heading_deg, sources))
+        return self.scene.placed(self.states[-1])
 
     def act(self, action: int) -> None:
         if self.outcome or not self.ready:
             return
-        rewards, won, out_of_steps = self.game.step(self.world, np.array([action]))
-        self.reward += float(rewards[0])
-        self.stances.append(self.world.stance())
+        self.episode.step(action)
+        self.states.append(self.world.state())
         self._times_s.append(time.monotonic())
         self.rearranged.emit()
-        if won[0] or out_of_steps[0]:
-            self._end("won" if won[0] else "out of steps")
+        if self.episode.over[0]:
+            self._end("won" if self.episode.won[0] else "out of steps")
         self.stepped.emit()
         self.changed.emit()
 
@@ -160,14 +162,12 @@ class OtoWorldModel(QObject):
     def walk(self) -> list[Stay]:
         """The episode so far."""
         durations_s = np.clip(np.diff([*self._times_s, time.monotonic()]), *STAY_S)
-        return list(map(Stay, self.stances, durations_s.tolist()))
+        return list(map(Stay, self.states, durations_s.tolist()))
 
     def _begin(self) -> None:
-        self.episode += 1
-        self.world = self.scene.world()
-        self.stances = [self.world.stance()]
+        self.episode, self.outcome = Episodes(self.scene.world(), self.game), ""
+        self.states = [self.world.state()]
         self._times_s = [time.monotonic()]
-        self.reward, self.outcome = 0.0, ""
 
     def _end(self, outcome: str) -> None:
         self.outcome, self.hidden = outcome, False

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PyQt6.QtCore import QPoint, Qt, QTimer, pyqtSignal
+from PyQt6.QtCore import QPoint, Qt, QTimer
 from PyQt6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from seldcore.navigation.scenes import Scene
@@ -42,8 +42,6 @@ _LIVE_MAP = "otoworld/live_map"
 
 
 class OtoWorldPage(Page):
-    closing = pyqtSignal()
-
     def __init__(self, output: AudioOutput, theme: Theme) -> None:
         super().__init__(output, theme)
         model = self.model = OtoWorldModel()
@@ -55,7 +53,7 @@ class OtoWorldPage(Page):
         self.mouse = RoomMouse(model, self.room_view)
         self.keys = KeyRouter(self, self.room_view)
         self.files = RoomFiles(self, model, self.voice)
-        self.commands = Commands(self)
+        self.commands = Commands(self, self.pilot, self.files, self.mouse, self.keys)
         self._lay_out()
 
         for worker in (model.editor.loader, self.pilot.worker, self.referee.worker):
@@ -78,18 +76,10 @@ class OtoWorldPage(Page):
         self._waiting: list[Callable[[], object]] = []
         model.started.connect(self._run_waiting)
         model.editor.loader.stopped.connect(self._start_somehow, Qt.ConnectionType.QueuedConnection)
-        self.learning = Learning(self)
-        self.commands.add_view_menu()
+        self.learning = Learning(self, self.pilot, self.voice, self.room_view, self.workspace)
+        self.commands.add_view_menu(self.workspace, self.room_view)
         self.workspace.recall_panels()
         self._starter.submit("", self._prepare)
-
-    def add_panel(self, title: str, widget: QWidget) -> None:
-        """A tab beside the ears' panel."""
-        self.workspace.add_panel(title, widget)
-
-    def add_side(self, title: str, widget: QWidget) -> None:
-        """A tab in the column of controls."""
-        self.workspace.add_side(title, widget)
 
     def attempt(self, work: Callable[..., object], *arguments: Any) -> bool:
         """What is asked for before the room is ready is done when it is."""
@@ -124,7 +114,7 @@ class OtoWorldPage(Page):
         return {"Room": self._room_card, **panels, "Sphere": self.sphere.view}
 
     def shut_down(self) -> None:
-        self.closing.emit()
+        self.learning.shut_down()
         self.set_active(False)
         self.files.keep()
         preferences().setValue(_LIVE_MAP, self.model.display.sphere)
@@ -145,9 +135,9 @@ class OtoWorldPage(Page):
         self._room_card = card(self.scoreboard, self.room_view)
         self.workspace = Workspace(self._room_card, self.sphere, theme)
         self.panels, self.sides = self.workspace.panels, self.workspace.sides
-        self.add_panel("Ears", self.ears)
-        self.add_side("Room", self.room_panel)
-        self.add_side("Game", self.game_panel)
+        self.workspace.add_panel("Ears", self.ears)
+        self.workspace.add_side("Room", self.room_panel)
+        self.workspace.add_side("Game", self.game_panel)
         self.column.addWidget(self.drive_bar)
         self.column.addWidget(self.workspace, 1)
 

@@ -4,14 +4,15 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
 
 from seldcore.errors import Cancelled, InputError
-from seldcore.navigation.baselines import Agent, RandomAgent
-from seldcore.navigation.episodes import row_of
+from seldcore.navigation.baselines import BASELINES
+from seldcore.navigation.episodes import Agent, Episodes
 from seldcore.navigation.hearing import Hearing
 from seldcore.navigation.settings import Senses
 from seldcore.navigation.world import Action, World
@@ -21,7 +22,7 @@ from seldviz.gui.navigation.referee import quick_oracle
 from seldviz.gui.navigation.tapes import Tape
 from seldviz.gui.shared.jobs import Task, Worker
 
-YOU, RANDOM, ORACLE = "You", "Random", "Oracle"
+YOU = "You"
 _REST_MS = 1500
 
 
@@ -30,35 +31,29 @@ class Pace(Settings):
     speed: int = setting(2, "Speed", "Steps a second when an agent drives.", low=1, high=30)
 
 
-class _Seat:
-    """One agent's stretch at the wheel. Only the worker's thread touches it."""
+class _Driver:
+    """A chosen agent and what it hears. Only the worker's thread touches it."""
 
-    def __init__(self, make: Callable[[World], Agent], deaf: bool) -> None:
-        self._make, self._deaf = make, deaf
-        self._agent: Agent | None = None
-        self._world: World | None = None
+    def __init__(self, make: Callable[[], Agent]) -> None:
+        self._make = make
         self._hearing: Hearing | None = None
         self._hearing_of: tuple = ()
 
-    def decide(self, now: World, tapes: list[Tape], fresh: bool) -> tuple[Agent, Any, int]:
-        if self._world is None:
-            self._world = now
-        vars(self._world).update(vars(now))  # in place, since the oracle and the hearing watch it
-        if self._agent is None:
-            self._agent, fresh = self._make(self._world), True
-        if fresh:
-            self._agent.reset()
-        observation = None if self._deaf else self._observe(self._world, tapes)
-        return self._agent, observation, Action(int(self._agent.act(observation)))
+    @cached_property
+    def agent(self) -> Agent:
+        return self._make()
 
-    def _observe(self, world: World, tapes: list[Tape]) -> Any:
-        options = getattr(self._agent, "env_options", {})
-        senses = Senses(**{name: options[name] for name in Senses.declared() if name in options})
-        if self._hearing is None or self._hearing_of != (world.room, tapes, senses):
-            self._hearing_of = (world.room, tapes, senses)
+    def decide(self, world: World, tapes: list[Tape], fresh: bool) -> tuple[Agent, Any, int]:
+        if fresh:
+            self.agent.reset()
+        if not getattr(self.agent, "sees_world", False) and self._hearing_of != (world.room, tapes):
+            options = getattr(self.agent, "env_options", {})
+            senses = Senses(**{name: options[name] for name in options.keys() & Senses.declared()})
             self._hearing = Hearing(world, senses, [tape.at(senses.sample_rate) for tape in tapes])
             self._hearing.start(0, np.arange(len(tapes)), np.zeros(len(tapes)))
-        return row_of(self._hearing.observe(np.arange(1))[0], 0)
+            self._hearing_of = (world.room, tapes)
+        observation = Episodes(world, hearing=self._hearing).observation_for(self.agent)
+        return self.agent, observation, Action(int(self.agent.act(observation)))
 
 
 class Pilot(QObject):
@@ -73,21 +68,22 @@ class Pilot(QObject):
 
     def __init__(self, model: OtoWorldModel) -> None:
         super().__init__()
-        self._model = model
+        self.model = model
         self.worker = Worker(self)
         self.worker.failed.connect(lambda: self.choose(YOU))
         self.worker.cancelled.connect(self._interrupted)
         self.driver, self.playing, self.pace = YOU, False, Pace()
-        self._makers: dict[str, Callable[[World], Agent]] = {
-            RANDOM: lambda _: RandomAgent(),
-            ORACLE: quick_oracle,
+        seed = int(model.rng.integers(2**32))
+        self._makers: dict[str, Callable[[], Agent]] = {
+            name.capitalize(): partial(make, seed) for name, make in BASELINES.items()
         }
-        self._seat: _Seat | None = None
+        self._makers["Oracle"] = quick_oracle
+        self._chosen: _Driver | None = None
         self._fresh = True
         self._awake = True
         self._next_action: int | None = None
         self._steps_due = 0
-        self._acted_at: tuple[int, int] | None = None
+        self._acted_at: tuple[Episodes, int] | None = None
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
@@ -100,23 +96,46 @@ class Pilot(QObject):
         return [YOU, *self._makers]
 
     def add_driver(self, name: str, make: Callable[[], Agent]) -> None:
-        """`make` runs off this thread when the driver is chosen. It replaces its namesake."""
-        self._makers[name] = lambda _: make()
+        """Offer an agent in the tab's list of drivers.
+
+        Parameters
+        ----------
+        name : str
+            Its name in the list. It replaces a driver of the same name.
+        make : callable
+            Takes no arguments and returns an `Agent`. It runs on a worker's thread, each time that
+            the driver is chosen.
+
+        Examples
+        --------
+        >>> pilot.add_driver("Mine", lambda: load_agent("my-run"))  # doctest: +SKIP
+        >>> pilot.choose("Mine")  # doctest: +SKIP
+        """
+        self._makers[name] = make
         if name == self.driver:
             self.choose(name, self.playing)
         self.changed.emit()
 
     def choose(self, name: str, playing: bool = True) -> None:
-        self._seat = None if name == YOU else _Seat(self._makers[name], name in (RANDOM, ORACLE))
+        """Hand control to one of `drivers`.
+
+        Parameters
+        ----------
+        name : str
+            "You", "Random", "Oracle", "Pretrained", or a name given to `add_driver`.
+        playing : bool
+            Whether it starts walking. If not, it waits for `step` or `set_playing`.
+        """
+        self._chosen = None if name == YOU else _Driver(self._makers[name])
         self.driver, self.playing = name, playing and name != YOU
         self._start_afresh()
         self.changed.emit()
 
     def drive(self, action: int) -> None:
-        """A person's move, which takes the wheel from any agent."""
+        """A person's move, which takes control from any agent."""
         if self.driver != YOU:
             self.choose(YOU)
-        self._model.act(action)
+        self.model.act(action)
 
     def set_playing(self, playing: bool) -> None:
         if self.playing:
@@ -147,7 +166,7 @@ class Pilot(QObject):
         self._schedule(1000 // self.pace.speed)
 
     def _follow_step(self) -> None:
-        if self._acted_at == (self._model.episode, self._model.steps):
+        if self._acted_at == (self.model.episode, self.model.steps):
             self._ask()
         else:  # the step was not the driver's own, so what it remembers no longer holds
             self._start_afresh()
@@ -164,24 +183,24 @@ class Pilot(QObject):
             self._timer.stop()
 
     def _advance(self) -> None:
-        if self._seat and self._model.outcome:
-            self._model.next_episode()
-        elif self._seat:
+        if self._chosen and self.model.outcome:
+            self.model.next_episode()
+        elif self._chosen:
             self._steps_due += 1
             self._ask()
             self._act_if_due()
 
     def _ask(self) -> None:
         """Have the driver choose its next action, unless it has or is doing so."""
-        model, seat, name = self._model, self._seat, self.driver
+        model, chosen, name = self.model, self._chosen, self.driver
         asked = self.worker.busy or self._next_action is not None
-        if seat is None or asked or model.outcome or not (model.ready and self._awake):
+        if chosen is None or asked or model.outcome or not (model.ready and self._awake):
             return
-        question = (model.world.alone(), model.editor.tapes, self._fresh)
+        question = (model.world.fork(), model.editor.tapes, self._fresh)
 
         def decide(task: Task) -> tuple[Agent, Any, int]:
             try:
-                return seat.decide(*question)
+                return chosen.decide(*question)
             except Cancelled:
                 raise
             except Exception as error:  # a driver may be anyone's code
@@ -198,7 +217,7 @@ class Pilot(QObject):
         self._act_if_due()
 
     def _act_if_due(self) -> None:
-        model, action = self._model, self._next_action
+        model, action = self.model, self._next_action
         if action is not None and self._steps_due:
             self._next_action, self._acted_at = None, (model.episode, model.steps + 1)
             self._steps_due -= 1

@@ -60,14 +60,14 @@ class RoomMouse(QObject):
         model, view = self._model, self._view
         if model.hidden:
             return None
-        stance, corners = model.stances[-1], np.array(model.scene.room.corners)
+        state, corners = model.states[-1], np.array(model.scene.room.corners)
         reach_m, head_m = np.array([0.7 * view.em, view.head_px]) / view.to_screen.m11()
-        angle = np.radians(stance.heading_deg)
-        nose = stance.position + 1.8 * head_m * np.array([np.cos(angle), np.sin(angle)])
+        angle = np.radians(state.heading_deg)
+        nose = state.position + 1.8 * head_m * np.array([np.cos(angle), np.sin(angle)])
         walls = shapely.linestrings(np.stack([corners, np.roll(corners, -1, axis=0)], axis=1))
-        to_sources_m = np.linalg.norm(stance.sources - point, axis=1)
+        to_sources_m = np.linalg.norm(state.sources - point, axis=1)
         for kind, distances_m, within_m in (
-            ("agent", np.linalg.norm([stance.position - point], axis=1), 1.1 * head_m),
+            ("agent", np.linalg.norm([state.position - point], axis=1), 1.1 * head_m),
             ("source", to_sources_m, reach_m),
             ("nose", np.linalg.norm([nose - point], axis=1), reach_m),
             ("corner", np.linalg.norm(corners - point, axis=1), reach_m),

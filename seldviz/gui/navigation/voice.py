@@ -13,7 +13,7 @@ from seldcore.audio.heads import Head
 from seldcore.navigation.live_mix import LiveMix
 from seldcore.navigation.microphones import Ambisonic, Microphone, Pair, responses
 from seldcore.navigation.settings import Senses
-from seldcore.navigation.world import Stance
+from seldcore.navigation.world import WorldState
 from seldcore.simulation.acoustics import Acoustics
 from seldcore.simulation.image_sources import LONGEST_S
 from seldcore.simulation.rooms import Room
@@ -52,9 +52,9 @@ def ears(head: Head | None, layer: Layer = DIRECT) -> Microphone:
     return Ambisonic(layer.order, exact=False, head=head)
 
 
-def comfortable_gains(acoustics: Acoustics, stance: Stance) -> np.ndarray:
+def comfortable_gains(acoustics: Acoustics, state: WorldState) -> np.ndarray:
     """For each source: so that neither coming close nor a live room makes it blare."""
-    distances_m = np.linalg.norm(stance.sources - stance.position, axis=1)
+    distances_m = np.linalg.norm(state.sources - state.position, axis=1)
     nearness = np.clip(distances_m - 0.1, 0.1, _LOUDEST_WITHIN_M) / _LOUDEST_WITHIN_M
     return _GAIN * nearness / np.sqrt(1 + acoustics.reverberant_power)
 
@@ -102,26 +102,26 @@ class RoomVoice(QObject):
         model = self._model
         if not model.ready:
             return
-        stance, tapes = model.stances[-1], model.editor.tapes
-        self._mix.play({tape: tape.at(RATE) for tape in compress(tapes, stance.sounding)})
+        state, tapes = model.states[-1], model.editor.tapes
+        self._mix.play({tape: tape.at(RATE) for tape in compress(tapes, state.sounding)})
         self._heard_with = self.head
         for layers, worker in self.workers.items():
-            job = partial(self._respond, layers, model.scene.room, stance, tapes, self.head)
+            job = partial(self._respond, layers, model.scene.room, state, tapes, self.head)
             worker.submit("Listening", job)
 
     def _respond(
         self,
         layers: tuple[Layer, ...],
         room: Room,
-        stance: Stance,
+        state: WorldState,
         tapes: list[Tape],
         head: Head | None,
         task: Task,
     ) -> None:
         began_s, acoustics = time.monotonic(), acoustics_of(room, RATE, len(tapes))
-        gains = comfortable_gains(acoustics, stance)
+        gains = comfortable_gains(acoustics, state)
         for layer in layers:
-            paths = responses(acoustics, ears(head, layer), stance, layer.bounces).items()
+            paths = responses(acoustics, ears(head, layer), state, layer.bounces).items()
             self._mix.respond(
                 layer, {tapes[source]: gains[source] * each for source, each in paths}
             )

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from seldcore.navigation.episodes import Episodes
 from seldcore.navigation.evaluation import fewest_steps
-from seldcore.navigation.games import Game
 from seldcore.navigation.live_mix import LiveMix
 from seldcore.navigation.microphones import responses
 from seldcore.navigation.scenes import Scene
@@ -19,10 +19,10 @@ from seldviz.gui.shared.sky import interpolation
 def essentials() -> None:
     """All that the window's thread and the sound thread call, so that neither ever waits."""
     world = Scene().shuffled(np.random.default_rng(0)).with_new_source().world()
-    Game().step(world, np.array([0]))
+    Episodes(world).step(0)
     world.move_sources(world.course_deg, 0.1)
-    source_directions(world.room, world.stance())
-    paths = responses(acoustics_of(world.room, RATE), ears(None), world.stance())
+    source_directions(world.room, world.state())
+    paths = responses(acoustics_of(world.room, RATE), ears(None), world.state())
     mix = LiveMix(BLOCK, BLOCK)
     mix.play({0: np.zeros(BLOCK, np.float32)})
     mix.respond(0, {0: paths[0]})
@@ -36,6 +36,6 @@ def material_descriptions() -> dict[str, str]:
 
 def the_rest(progress: Progress) -> None:
     progress(0)
-    fewest_steps(Scene().world())
+    fewest_steps(Episodes(Scene().world()))
     progress(0.5)
     acoustics_of(make_room("l-shape"), RATE).arrivals((1, 1, 1.5), (2, 2, 1.5))

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QObject
 from PyQt6.QtGui import QAction, QActionGroup, QPainter
@@ -17,40 +16,43 @@ from seldviz.gui.navigation.learning.earphone import Earphone
 from seldviz.gui.navigation.learning.learn_panel import LearnPanel
 from seldviz.gui.navigation.learning.mind_view import MindView
 from seldviz.gui.navigation.learning.training import State, Training
+from seldviz.gui.navigation.pilot import Pilot
+from seldviz.gui.navigation.views.room_view import RoomView
+from seldviz.gui.navigation.views.workspace import Workspace
+from seldviz.gui.navigation.voice import RoomVoice
 from seldviz.gui.shared.actions import set_icon, tool_button
 from seldviz.gui.shared.dialogs import ask_open, ask_save
 from seldviz.gui.shared.jobs import Worker
 from seldviz.gui.shared.labels import text_label
-
-if TYPE_CHECKING:
-    from seldviz.gui.navigation.page import OtoWorldPage
+from seldviz.gui.shared.page import Page
 
 PRETRAINED, LEARNER, LOADED = "Pretrained", "Learner", "Loaded"
 _MENU = "&Agent"
 
 
 class Learning(QObject):
-    def __init__(self, page: "OtoWorldPage") -> None:
+    def __init__(
+        self, page: Page, pilot: Pilot, voice: RoomVoice, floor: RoomView, workspace: Workspace
+    ) -> None:
         super().__init__(page)
-        self._page = page
+        self._page, self._model, self._pilot = page, pilot.model, pilot
+        self._voice, self._floor, self._workspace = voice, floor, workspace
         self.training, self.line, self._earphone = Training(), Line(), Earphone()
         self.loader = page.watch(Worker(self))
         self._add_actions()
         self._add_views()
         self._add_driver(PRETRAINED, "pretrained")
-        self._driver = page.pilot.driver
+        self._driver = pilot.driver
 
         self.training.worker.failed.connect(page.complain)
         self.training.changed.connect(self._show_training)
         self.training.begun.connect(self._follow_learner)
         self.loader.started.connect(self._show_training)
         self.loader.stopped.connect(self._show_training)
-        page.pilot.decided.connect(self._show_mind)
-        page.pilot.changed.connect(self._check_driver)
-        page.model.started.connect(self._overlay.clear)
-        page.model.ended.connect(self.mind.show_as_past)
-        page.closing.connect(self.line.close)
-        page.closing.connect(self.training.shut_down)
+        pilot.decided.connect(self._show_mind)
+        pilot.changed.connect(self._check_driver)
+        pilot.model.started.connect(self._overlay.clear)
+        pilot.model.ended.connect(self.mind.show_as_past)
         self._show_training()
         self._show_mind(None)
 
@@ -58,11 +60,15 @@ class Learning(QObject):
         def loaded(standing: Standing) -> None:
             self.training.show_loaded(path, standing)
             self._add_driver(LOADED, str(path))
-            self._page.pilot.choose(LOADED)
+            self._pilot.choose(LOADED)
 
         self.loader.submit(
             f"Loading {path.name}", lambda _: self.line.ask("describe", str(path)), loaded
         )
+
+    def shut_down(self) -> None:
+        self.line.close()
+        self.training.shut_down()
 
     def _add_actions(self) -> None:
         page, training = self._page, self.training
@@ -80,7 +86,7 @@ class Learning(QObject):
         self.open = add("&Load agent…", self._ask_load, (), "folder-open-outline")
         page.separate(_MENU)
         self.show_belief = page.action(
-            _MENU, "Show its &guesses", lambda _: page.room_view.update(), checked=True
+            _MENU, "Show its &guesses", lambda _: self._floor.update(), checked=True
         )
         self.show_belief.setIconText("Guesses")
         self.hear = QActionGroup(self)
@@ -109,22 +115,20 @@ class Learning(QObject):
         column.setContentsMargins(2, 4, 2, 0)
         column.addWidget(self.mind, 1)
         column.addLayout(chips)
-        page.add_panel("Mind", self._mind_page)
-        page.add_panel("Curves", self.curves)
-        page.add_side("Learn", self.panel)
-        page.room_view.overlays.append(self._draw_belief)
+        self._workspace.add_panel("Mind", self._mind_page)
+        self._workspace.add_panel("Curves", self.curves)
+        self._workspace.add_side("Learn", self.panel)
+        self._floor.overlays.append(self._draw_belief)
 
     def _add_driver(self, label: str, name: str) -> None:
-        model = self._page.model
-        self._page.pilot.add_driver(
-            label, partial(Driver, self.line, name, lambda: model.scene.rules)
-        )
+        make = partial(Driver, self.line, name, lambda: self._model.scene.rules)
+        self._pilot.add_driver(label, make)
 
     def _train(self) -> None:
-        self.training.start(self._page.model.scene)
+        self.training.start(self._model.scene)
         self.line.open()
         for title in ("Curves", "Learn"):
-            self._page.workspace.show_panel(title)
+            self._workspace.show_panel(title)
 
     def _pause_or_resume(self) -> None:
         (self.training.resume if self.training.resumable else self.training.hold)()
@@ -140,7 +144,7 @@ class Learning(QObject):
 
     def _follow_learner(self) -> None:
         self._add_driver(LEARNER, str(self.training.weights))
-        self._page.pilot.choose(LEARNER)
+        self._pilot.choose(LEARNER)
 
     def _show_training(self) -> None:
         training, state = self.training, self.training.state
@@ -159,18 +163,18 @@ class Learning(QObject):
         self.curves.show_run(training.history, training.baselines, training.outset)
 
     def _check_driver(self) -> None:
-        if self._driver != self._page.pilot.driver:
-            self._driver = self._page.pilot.driver
+        if self._driver != self._pilot.driver:
+            self._driver = self._pilot.driver
             self._show_mind(None)
 
     def _show_mind(self, agent: object, observation: object = None) -> None:
         mind = agent.mind if isinstance(agent, Driver) else None
         self.mind.show_mind(mind)
         if mind:
-            self._overlay.show(mind, self._page.model.stances[-1])
+            self._overlay.show(mind, self._model.states[-1])
         else:
             self._overlay.clear()
-        self._page.room_view.update()
+        self._floor.update()
         self._route_sound()
 
     def _route_sound(self) -> None:
@@ -182,8 +186,8 @@ class Learning(QObject):
         source = [choice.isChecked() for choice in choices].index(True) - 1
         if mind and source >= 0:
             self._earphone.offer(mind.sounds, source)
-        self._page.voice.effect = self._earphone if source >= 0 else None
+        self._voice.effect = self._earphone if source >= 0 else None
 
     def _draw_belief(self, painter: QPainter) -> None:
-        if self.show_belief.isChecked() and not self._page.model.hidden:
+        if self.show_belief.isChecked() and not self._model.hidden:
             self._overlay.draw(painter)

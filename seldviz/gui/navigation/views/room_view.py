@@ -80,7 +80,9 @@ class RoomView(QWidget):
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         model = self._model
-        now, before = model.stances[-1], model.stances[max(model.steps - 1, 0)]
+        if not model.ready:  # the first room may be any, so no other is shown in its place
+            return
+        now, before = model.states[-1], model.states[max(model.steps - 1, 0)]
         gliding = self._glide.state() == QVariantAnimation.State.Running
         behind = 1 - self._glide.currentValue() if gliding else 0
         position = now.position + behind * (before.position - now.position)
@@ -139,7 +141,7 @@ class RoomView(QWidget):
         model = self._model
         radius = model.scene.rules.radius_m * self.to_screen.m11()
         for index, centre in enumerate([] if model.hidden else self.pixels(sources)):
-            colour, on = self._theme.colours.source(index), model.stances[-1].sounding[index]
+            colour, on = self._theme.colours.source(index), model.states[-1].sounding[index]
             style = Qt.PenStyle.SolidLine if on else Qt.PenStyle.DotLine
             painter.setPen(QPen(faded(colour, 0.7), 1.2, style))
             painter.setBrush(faded(colour, 0.16 if on else 0))
@@ -148,7 +150,7 @@ class RoomView(QWidget):
     def _draw_sources(self, painter: QPainter, sources: np.ndarray) -> None:
         model, colours, em = self._model, self._theme.colours, self.em
         for index, centre in enumerate(self.pixels(sources)):
-            on = model.stances[-1].sounding[index]
+            on = model.states[-1].sounding[index]
             if model.hidden and on:
                 continue
             colour, chosen = colours.source(index), model.selection == ("source", index)
@@ -168,7 +170,7 @@ class RoomView(QWidget):
         if self._referee.path is not None and not self._model.hidden:
             painter.setPen(QPen(faded(colours.text, 0.75), 1.6, Qt.PenStyle.DashLine))
             painter.drawPolyline(QPolygonF(self.pixels(self._referee.path)))
-        past = [stance.position for stance in self._model.stances[-_TRAIL_STEPS:-1]]
+        past = [state.position for state in self._model.states[-_TRAIL_STEPS:-1]]
         trail = self.pixels([*past, position])
         for age, (end, start) in enumerate(zip(trail[::-1], trail[-2::-1], strict=False)):
             if start != end:

@@ -33,9 +33,9 @@ class Scoreboard(QWidget):
         self._show()
 
     def _show(self) -> None:
-        model, sounding = self._model, self._model.stances[-1].sounding
+        model, sounding = self._model, self._model.states[-1].sounding
         self.figures["Steps"].setText(str(model.steps))
-        self.figures["Reward"].setText(with_minus(f"{model.reward:.1f}"))
+        self.figures["Reward"].setText(with_minus(f"{model.episode.total_rewards[0]:.1f}"))
         self.figures["Found"].setText(f"{(~sounding).sum()}/{len(sounding)}")
         headline, detail = self._words()
         self.headline.setText(headline)

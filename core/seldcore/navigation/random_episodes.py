@@ -1,0 +1,113 @@
+"""What the single and the vector environment share: options, resets, observations and `info`."""
+
+import difflib
+from collections.abc import Mapping, Sized
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from seldcore.errors import InputError
+from seldcore.navigation.episodes import Episodes
+from seldcore.navigation.hearing import LOUDEST, Hearing
+from seldcore.navigation.layouts import PLACES, LayoutSampler
+from seldcore.navigation.loops import load_loops
+from seldcore.navigation.settings import Rules, Senses
+from seldcore.navigation.world import World, WorldState
+from seldcore.simulation.room_files import ROOM_OPTIONS, make_room
+
+OPTIONS = ("room", "sounds", "game", *PLACES, *ROOM_OPTIONS, *Rules.declared(), *Senses.declared())
+MAX_OBSERVED_SAMPLES = 2**29
+
+
+class RandomEpisodes(Episodes):
+    """Episodes whose layouts and sounds are drawn at random, under the environment's options."""
+
+    hearing: Hearing
+
+    def __init__(self, copies: int, options: Mapping[str, Any]) -> None:
+        _require_known(options, OPTIONS)
+        given = {name: value for name, value in options.items() if value is not None}
+        if isinstance(given.get("dense_reward"), bool):
+            given["dense_reward"] = float(given["dense_reward"])
+        if isinstance(given.get("source_positions"), Sized):
+            given.setdefault("n_sources", len(given["source_positions"]))
+
+        def chosen(names: Any) -> dict[str, Any]:
+            return {name: given[name] for name in names if name in given}
+
+        room = make_room(given.get("room"), **chosen(ROOM_OPTIONS))
+        rules = Rules(**chosen(Rules.declared()))
+        self.senses = Senses(**chosen(Senses.declared()))
+        self._places = chosen(PLACES)
+        self._sampler = LayoutSampler(room, rules, **self._places)
+        loops = load_loops(given.get("sounds"), self.senses.sample_rate)
+        self.sound_names = tuple(loops)
+        world = World(room, rules, copies)
+        super().__init__(world, given.get("game"), Hearing(world, self.senses, [*loops.values()]))
+        self.all_copies = np.arange(copies)
+        self._layouts: list[WorldState | None] = [None] * copies
+        signals = copies * (rules.n_sources if self.senses.separate_sources else 1)
+        if signals * self.hearing.channels * self.senses.frames > MAX_OBSERVED_SAMPLES:
+            raise InputError("One step would hold over 2 GB of sound; use fewer or shorter ones.")
+
+    @property
+    def observation_space(self) -> spaces.Space:
+        sound = spaces.Box(-LOUDEST, LOUDEST, (self.hearing.channels, self.senses.frames))
+        if not self.senses.observe_pose:
+            return sound
+        plan = self.world.room.plan
+        low, high = np.array([[*plan.min(axis=0), 0], [*plan.max(axis=0), 360]], np.float32)
+        return spaces.Dict(sound=sound, pose=spaces.Box(low, high))
+
+    def reset(
+        self,
+        copy: int,
+        rng: np.random.Generator,
+        reseeded: bool = False,
+        places: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Start an episode. `places` holds any of `PLACES`, for this episode alone."""
+        world, sampler, layout = self.world, self._sampler, self._layouts[copy]
+        if layout is None or reseeded or not world.rules.fixed_layout:
+            layout = self._layouts[copy] = sampler.draw(rng)
+        if places:
+            _require_known(places, PLACES)
+            sampler = LayoutSampler(world.room, world.rules, **{**self._places, **places})
+            layout = sampler.draw(rng)
+        world.place(copy, layout)
+        self.total_rewards[copy], self.won[copy], self.over[copy] = 0, False, False
+
+        sources, sounds = world.rules.n_sources, len(self.sound_names)
+        if sources == sounds and (sampler.sources_given or world.rules.fixed_layout):
+            playing = np.arange(sources)
+        else:
+            playing = rng.permutation(sounds)[np.arange(sources) % sounds]
+        self.hearing.start(copy, playing, rng.random(sources))
+
+    def observe(self, copies: np.ndarray) -> tuple[Any, dict[str, np.ndarray]]:
+        """The next observations of these copies, and their `info` as arrays with a row each."""
+        world = self.world
+        observations, signals = self.hearing.observe(world, copies)
+        info = {
+            "position": world.position[copies],
+            "heading_deg": world.heading_deg[copies],
+            "source_positions": world.sources[copies],
+            "sounding": world.sounding[copies],
+            "sound_indices": self.hearing.playing[copies],
+            "sources": np.empty(len(copies), object),
+        }
+        # Lists, because Gymnasium's own vector wrappers cannot stack arrays that differ in length.
+        rows = zip(info["source_positions"].tolist(), info["sounding"].tolist(), strict=True)
+        for row, (places, sounding) in enumerate(rows):
+            info["sources"][row] = [place for place, on in zip(places, sounding, strict=True) if on]
+        if self.senses.separate_sources:
+            info["source_signals"] = signals
+        return observations, info
+
+
+def _require_known(options: Mapping[str, Any], known: tuple[str, ...]) -> None:
+    for name in options:
+        if name not in known:
+            similar = ", ".join(difflib.get_close_matches(name, known, cutoff=0))
+            raise InputError(f"{name!r} is not an option of OtoWorld; the nearest are {similar}.")
