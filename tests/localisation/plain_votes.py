@@ -41,7 +41,7 @@ def recurrence_matrices(order):
 
 
 def steering_vectors(subspace, matrices):
-    """Equation 3: the unit vectors in the span of the (channels, K) subspace that are plane waves."""
+    """Equation 3: the unit vectors in the (channels, K) subspace that are plane waves."""
     count, lower, shifted = subspace.shape[1], subspace[: matrices.shape[1]], matrices @ subspace
     if count == 1:
         mixes = np.ones((1, 1))

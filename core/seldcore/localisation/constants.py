@@ -135,5 +135,5 @@ class TrackerConstants:
 @cache
 def as_record(constants: VoteConstants | TrackerConstants) -> np.record:
     """The constants in a form that compiled code can read by name."""
-    names = ",".join(field.name for field in fields(constants))
-    return np.rec.fromrecords([tuple(map(float, astuple(constants)))], names=names)[0]
+    layout = [(field.name, float) for field in fields(constants)]
+    return np.rec.fromrecords([astuple(constants)], layout)[0]
