@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from PyQt6.QtCore import QByteArray, QSize, Qt
-from PyQt6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PyQt6.QtWidgets import (
     QMainWindow,
     QMenu,
@@ -21,7 +21,7 @@ from PyQt6.QtWidgets import (
 from seldviz.gui.lessons.course import Course
 from seldviz.gui.lessons.menu import LessonMenu
 from seldviz.gui.lessons.presentation import Presentation
-from seldviz.gui.shared.actions import Menus, make_action
+from seldviz.gui.shared.actions import Menus, choice_menu, make_action
 from seldviz.gui.shared.audio_bar import AudioBar
 from seldviz.gui.shared.audio_output import AudioOutput
 from seldviz.gui.shared.dialogs import ask_open
@@ -30,7 +30,7 @@ from seldviz.gui.shared.key_sheet import KeySheet
 from seldviz.gui.shared.page import Page
 from seldviz.gui.shared.paint_pacer import PaintPacer
 from seldviz.gui.shared.preferences import preferences
-from seldviz.gui.shared.progress_strip import ProgressReport, ProgressStrip
+from seldviz.gui.shared.progress_strip import show_progress
 from seldviz.gui.shared.theme import Theme
 from seldviz.gui.tabs import TABS, import_ahead
 from seldviz_resources import ROOT
@@ -56,24 +56,25 @@ class MainWindow(QMainWindow):
         self._menu_bar, self._status_bar = QMenuBar(), QStatusBar()
         self.setMenuBar(self._menu_bar)
         self.setStatusBar(self._status_bar)
-        ProgressStrip(self._status_bar)  # sets the bar's height, so that the views keep still
+        # It is tall enough for a Cancel button, so that the views keep still when one appears.
+        self._status_bar.setMinimumHeight(2 * self.fontMetrics().height())
         self._shown_menus: list[QMenu] = []
         self.tabs = QTabWidget()
         self.course = Course(self.page)
         self.lessons = LessonMenu(self, self.course)
         self.presentation = Presentation(self, self.theme, lambda: self._active)
         self.menus = self._own_menus()
-        self.course.staged.connect(self.show_tab)
-        self.course.staged.connect(self.presentation.refresh)
+        self.course.step_shown.connect(self.show_tab)
+        self.course.step_shown.connect(self.presentation.refresh)
         self._importer = Worker(self)
         for worker in (self.course.worker, self._importer):
             worker.failed.connect(self.complain)
-        self._show_progress_of(self.course.worker)
+        show_progress(self._status_bar, self.course.worker)
 
         self.audio_bar = AudioBar(self.output, self._mute)
         self.tabs.setCornerWidget(self.audio_bar, Qt.Corner.TopRightCorner)
-        self._holders = {name: QVBoxLayout() for name in TABS}
-        for name, layout in self._holders.items():
+        self._tab_layouts = {name: QVBoxLayout() for name in TABS}
+        for name, layout in self._tab_layouts.items():
             layout.setContentsMargins(0, 0, 0, 0)
             holder = QWidget()
             holder.setLayout(layout)
@@ -86,13 +87,13 @@ class MainWindow(QMainWindow):
         column.addWidget(self.lessons.panel)
         self.setCentralWidget(central)
         self.tabs.setCurrentIndex(list(TABS).index(tab))
-        self.tabs.currentChanged.connect(self._turn_to)
+        self.tabs.currentChanged.connect(self._switch_to)
         self._activate()
         self.resize(1280, 720)
         room = screen.availableSize() if (screen := self.screen()) else self.size()
         # Left to the layouts, large type would push the window past the screen's edge.
         self.setMinimumSize((_LEAST_LINES * self.fontMetrics().height()).boundedTo(0.95 * room))
-        if room.height() < 760:  # with its title bar
+        if room.height() < 760:  # The window and its title bar would not fit.
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self.restoreGeometry(preferences().value("geometry", QByteArray(), QByteArray))
 
@@ -104,16 +105,16 @@ class MainWindow(QMainWindow):
         """The tab of that name, built if this is its first use."""
         if name not in self.pages:
             page = self.pages[name] = TABS[name](self.output, self.theme)
-            self._holders[name].addWidget(page)
-            page.show()  # at once, so that it can take the focus
+            self._tab_layouts[name].addWidget(page)
+            page.show()  # It is shown at once, so that it can take the focus.
             page.status.connect(lambda text: self._status_bar.showMessage(text, 8000))
             page.recording_offered.connect(
                 lambda *offer: self.show_tab("Locate").open_recording(*offer)
             )
             page.views_changed.connect(self.presentation.refresh)
-            page.worker_added.connect(self._show_progress_of)
+            page.worker_added.connect(partial(show_progress, self._status_bar))
             for worker in page.workers:
-                self._show_progress_of(worker)
+                show_progress(self._status_bar, worker)
             self._pacer.pause()
         return self.pages[name]
 
@@ -127,13 +128,10 @@ class MainWindow(QMainWindow):
     def complain(self, error: BaseException) -> None:
         self.current_page.complain(error)
 
-    def _show_progress_of(self, worker: Worker) -> None:
-        ProgressReport(worker, self._status_bar)
-
-    def _turn_to(self, index: int) -> None:
+    def _switch_to(self, index: int) -> None:
         if list(TABS)[index] in self.pages:
             self._activate()
-        else:  # soon after the start, its imports can take a third of a second
+        else:  # Soon after the start, the tab's imports can take a third of a second.
             self._importer.submit("", lambda _: import_ahead(), lambda _: self._activate())
 
     def _activate(self) -> None:
@@ -163,11 +161,10 @@ class MainWindow(QMainWindow):
 
     def _own_menus(self) -> Menus:
         action, output = partial(make_action, self), self.output
-        themes, group = QMenu("&Theme", self), QActionGroup(self)
-        for name in ("system", "light", "dark"):
-            choose = partial(self._choose_theme, name)
-            entry = action(f"&{name.title()}", choose, checked=name == self.theme.name)
-            themes.addAction(group.addAction(entry))
+        names = {name: name.title() for name in ("system", "light", "dark")}
+        themes = choice_menu(
+            self, "&Theme", lambda: names, self._choose_theme, lambda: self.theme.name
+        )
         self._mute = action("&Mute", output.set_muted, "Ctrl+M", checked=output.muted)
         menus: Menus = defaultdict(list)
         menus["&File"] += [action("&Quit", self.close, "Ctrl+Q")]
@@ -191,7 +188,7 @@ class MainWindow(QMainWindow):
         menus["&Help"] += [action("&Keys", self.show_keys, "F1"), action("&About", self._about)]
         return menus
 
-    def _choose_theme(self, name: str, _checked: bool) -> None:
+    def _choose_theme(self, name: str) -> None:
         preferences().setValue("theme", name)
         self.theme.choose(name)
 

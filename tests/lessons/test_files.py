@@ -45,7 +45,7 @@ def test_version_1_is_read(tmp_path):
     assert (first.text, first.task) == ("A <b>brook</b>, on the left.", "Listen.")
     assert (first.setup.settings.preset, first.setup.settings.min_pts) == ("paper", 7)
     assert (second.setup.tab, second.setup.driver) == ("OtoWorld", "oracle")
-    recording, _ = first.setup.sound.perform()
+    recording, _ = first.setup.sound.render()
     w, y, z, x = recording.read(0, recording.frames).T
     assert w.std() > 0.01
     np.testing.assert_allclose([y - w, z, x], 0, atol=1e-5)

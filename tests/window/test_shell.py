@@ -141,7 +141,7 @@ def test_slow_jobs_each_get_a_strip_that_cancels_them_alone(tab):
     assert (first.busy, second.busy, set(shown())) == (False, True, {"Two"})
     first.submit("Three", wait)
     tab.until(lambda: set(shown()) == {"Two", "Three"})
-    assert len(tab.window.findChildren(ProgressStrip)) == 2
+    assert shown()["Three"].height() >= shown()["Three"].sizeHint().height()
 
 
 def test_an_arrow_key_selects_a_lone_source(tab):

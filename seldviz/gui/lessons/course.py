@@ -18,7 +18,7 @@ class Course(QObject):
     """A step takes effect when it is ready, so one that fails or is refused changes nothing."""
 
     changed = pyqtSignal()
-    staged = pyqtSignal(str)
+    step_shown = pyqtSignal(str)
     """A step has set up the tab of that name."""
 
     def __init__(self, page_named: Callable[[str], Page]) -> None:
@@ -27,7 +27,7 @@ class Course(QObject):
         self.index = 0
         self.worker = Worker(self)
         self._page_named = page_named
-        self._stagehands: dict[str, Any] = {}
+        self._setups: dict[str, Any] = {}
         self._going_to = 0
 
     @property
@@ -38,7 +38,7 @@ class Course(QObject):
     def results(self) -> dict[str, str]:
         """In a step that replays a layout, how each driver has done on it."""
         racing = self.step and getattr(self.step.setup, "keep_layout", False)
-        return self._stagehands["OtoWorld"].results if racing else {}
+        return self._setups["OtoWorld"].results if racing else {}
 
     def open(self, path: Path) -> None:
         def read(task: Task) -> "Lesson":
@@ -46,11 +46,11 @@ class Course(QObject):
 
             return read_lesson(path)
 
-        self.worker.submit("Opening the lesson", read, lambda lesson: self._stage(lesson, 0))
+        self.worker.submit("Opening the lesson", read, lambda lesson: self._prepare(lesson, 0))
 
     def go_to(self, index: int) -> None:
         if self.lesson and 0 <= index < len(self.lesson.steps):
-            self._stage(self.lesson, index)
+            self._prepare(self.lesson, index)
 
     def advance(self, steps: int) -> None:
         """From the step that is on its way, if there is one, so that quick presses all count."""
@@ -59,16 +59,16 @@ class Course(QObject):
     def close(self) -> None:
         self.worker.cancel()
         self.lesson = None
-        for stagehand in self._stagehands.values():
-            stagehand.finish()
+        for tab_setup in self._setups.values():
+            tab_setup.finish()
         self.changed.emit()
 
-    def _stage(self, lesson: "Lesson", index: int) -> None:
+    def _prepare(self, lesson: "Lesson", index: int) -> None:
         setup, self._going_to = lesson.steps[index].setup, index
-        stagehand = self._stagehand(setup.tab)
+        tab_setup = self._setup_for(setup.tab)
         self.worker.submit(
             "Setting the step up",
-            lambda task: stagehand.prepare(setup, task.progress),
+            lambda task: tab_setup.prepare(setup, task.progress),
             partial(self._show, lesson, index),
         )
 
@@ -76,21 +76,21 @@ class Course(QObject):
         if show():
             self.lesson, self.index = lesson, index
             tab = lesson.steps[index].setup.tab
-            if tab != "OtoWorld" and "OtoWorld" in self._stagehands:
-                self._stagehands["OtoWorld"].pause()
-            self.staged.emit(tab)
+            if tab != "OtoWorld" and "OtoWorld" in self._setups:
+                self._setups["OtoWorld"].pause()
+            self.step_shown.emit(tab)
         self.changed.emit()
 
-    def _stagehand(self, tab: str) -> Any:
-        if tab not in self._stagehands:
+    def _setup_for(self, tab: str) -> Any:
+        if tab not in self._setups:
             page: Any = self._page_named(tab)
             if tab == "Locate":
-                from seldviz.gui.lessons.locate_stagehand import LocateStagehand
+                from seldviz.gui.lessons.locate_setup import LocateStepSetup
 
-                self._stagehands[tab] = LocateStagehand(page)
+                self._setups[tab] = LocateStepSetup(page)
             else:
                 from seldviz.gui.lessons.world_setup import WorldStepSetup
 
-                self._stagehands[tab] = WorldStepSetup(page)
-                self._stagehands[tab].scored.connect(self.changed)
-        return self._stagehands[tab]
+                self._setups[tab] = WorldStepSetup(page)
+                self._setups[tab].scored.connect(self.changed)
+        return self._setups[tab]

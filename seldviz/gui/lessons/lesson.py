@@ -7,7 +7,7 @@ from typing import ClassVar
 from seldcore.localisation.settings import LocateSettings
 from seldcore.navigation.scenes import Scene
 from seldcore.settings import Settings, redeclared, setting
-from seldviz.gui.lessons.scripted_scene import Script
+from seldviz.gui.lessons.scripted_scene import ScriptedScene
 from seldviz.gui.localisation.model import LAYERS
 from seldviz.gui.navigation.model import Display
 from seldviz.gui.navigation.pilot import Pace
@@ -17,7 +17,7 @@ from seldviz.gui.navigation.pilot import Pace
 class LocateSetup(Settings):
     tab: ClassVar[str] = "Locate"
 
-    sound: Script | Path = Path()
+    sound: ScriptedScene | Path = Path()
     settings: LocateSettings = LocateSettings()  # noqa: RUF009 (it is frozen)
     compare: LocateSettings | None = None
     layers: tuple[str, ...] = LAYERS[:-1]
@@ -42,7 +42,7 @@ class WorldSetup(Settings):
     driver: str = setting(
         "you",
         "Driver",
-        "Who has the wheel.",
+        "Who steers the agent.",
         choices=("you", "random", "oracle", "pretrained", "learner"),
     )
     speed: int = redeclared(Pace, "speed")

@@ -41,7 +41,7 @@ class LessonMenu:
         self._show()
 
     def _open(self, path: Path, _checked: bool) -> None:
-        self._show()  # the tick moves once the lesson is there
+        self._show()  # This takes the tick back until the lesson is ready.
         self._course.open(path)
 
     def _ask(self) -> None:

@@ -17,9 +17,9 @@ _TRY = "Try: "
 
 class LessonPanel(QFrame):
     def __init__(
-        self, course: Course, turning: Sequence[QAction], others: Sequence[QAction]
+        self, course: Course, stepping: Sequence[QAction], others: Sequence[QAction]
     ) -> None:
-        """`turning` are the actions back and next."""
+        """`stepping` are the actions back and next."""
         super().__init__()
         self._course = course
         self.setProperty("role", "lesson")
@@ -35,7 +35,7 @@ class LessonPanel(QFrame):
         heading.addWidget(self.place, 1)
         heading.addWidget(self.result)
         heading.addSpacing(10)
-        back, onward = (tool_button(action, with_text=True) for action in turning)
+        back, onward = (tool_button(action, with_text=True) for action in stepping)
         for button in (back, *self.chips, onward, *map(tool_button, others)):
             heading.addWidget(button)
         words = QHBoxLayout()
@@ -69,7 +69,7 @@ class LessonPanel(QFrame):
         return chip
 
     def _jump(self, index: int, _checked: bool) -> None:
-        self._show()  # the tick moves once the step is there
+        self._show()  # This takes the tick back until the step is ready.
         self._course.go_to(index)
 
     def _show(self) -> None:

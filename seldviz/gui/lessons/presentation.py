@@ -6,7 +6,7 @@ from PyQt6.QtCore import QByteArray, QEvent, QObject, Qt, QTimer
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QMainWindow, QMenu, QSplitterHandle, QTabWidget, QWidget
 
-from seldviz.gui.shared.actions import make_action
+from seldviz.gui.shared.actions import choice_menu, make_action
 from seldviz.gui.shared.page import Page
 from seldviz.gui.shared.theme import Theme
 
@@ -29,18 +29,18 @@ class Presentation(QObject):
         self._shown: list[QWidget] = []
         self._resized = QTimer(self)
         self._resized.setSingleShot(True)
-        self._resized.setInterval(50)  # after the new size's paint, since restyling is slow too
+        self._resized.setInterval(50)  # Restyling is slow, so the new size is painted first.
         self._resized.timeout.connect(self._fit_type)
         self._state = window.windowState()
         self.geometry_before: QByteArray | None = None
-        """While presenting: what the window should remember of its size."""
+        """While presenting, the size and place that the window had before."""
         self.toggle = make_action(window, "&Presentation mode", self.present, "F11", checked=False)
         self._leave = make_action(window, "Leave one view, then presentation", self._back, "Esc")
-        self._views = QMenu("One view &alone", window)
-        self._views.aboutToShow.connect(self._list_views)
         self.entries: list[QAction | QMenu | None] = [
             self.toggle,
-            self._views,
+            choice_menu(
+                window, "One view &alone", self._choices, self.show_alone, lambda: self.alone
+            ),
             make_action(window, "&Next view alone", self.show_next, "Ctrl+F"),
             self._leave,
         ]
@@ -103,11 +103,11 @@ class Presentation(QObject):
                     other.hide()
 
     def show_next(self) -> None:
-        names = [None, *self._names(), None]
+        names = [None, *self._choices()]
         self.show_alone(names[names.index(self.alone) + 1])
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
-        """A projector may come and go."""
+        """The type follows the screen, which changes when a projector is plugged in or out."""
         if event and event.type() == QEvent.Type.Resize:
             self._resized.start()
         return False
@@ -121,19 +121,8 @@ class Presentation(QObject):
     def _back(self) -> None:
         self.show_alone(None) if self.alone else self.present(False)
 
-    def _names(self) -> list[str]:
-        return list(self._page().views())
-
-    def _list_views(self) -> None:
-        self._views.clear()
-        for name in (*self._names(), None):
-            entry = make_action(
-                self._views,
-                name or "All of them",
-                lambda _, name=name: self.show_alone(name),
-                checked=name == self.alone,
-            )
-            self._views.addAction(entry)
+    def _choices(self) -> dict[str | None, str]:
+        return {**{name: name for name in self._page().views()}, None: "All of them"}
 
     def _enable(self) -> None:
         self._leave.setEnabled(bool(self.alone) or self.toggle.isChecked())

@@ -11,7 +11,7 @@ from seldcore.navigation.scene_files import read_scene
 from seldcore.simulation.room_files import PRESETS as ROOMS
 from seldviz.gui.lessons.catalogue import FORMAT
 from seldviz.gui.lessons.lesson import Lesson, LocateSetup, Step, WorldSetup
-from seldviz.gui.lessons.scripted_scene import Cue, Script
+from seldviz.gui.lessons.scripted_scene import ScriptedScene, ScriptedSound
 from seldviz.gui.localisation.model import LAYERS
 
 MAX_STEPS = 100
@@ -25,46 +25,48 @@ def read_lesson(path: Path) -> Lesson:
     document = read_document(path, *FORMAT)
     with naming(path):
         table = _table(document, ("title", "scenes", "steps"))
-        scripts = {}
+        scenes = {}
         for name, scene in _table(table.get("scenes", {}), folding=False).items():
             with naming(f"scene {name!r}"):
-                scripts[name.casefold()] = _script(name, scene)
+                scenes[name.casefold()] = _scene(name, scene)
         steps = []
         for number, step in enumerate(_rows(table, "steps", MAX_STEPS), start=1):
             with naming(f"step {number}"):
-                steps.append(_step(_table(step), scripts, path.parent))
+                steps.append(_step(_table(step), scenes, path.parent))
         return Lesson(path, _words(table, "title"), tuple(steps))
 
 
-def _script(name: str, scene: Any) -> Script:
-    table = _table(scene, ("sounds", *Script.declared()))
-    cues = [Cue(**_table(row, Cue.declared())) for row in _rows(table, "sounds", MAX_SOUNDS)]
-    return Script(name, tuple(cues), **_given(table, Script.declared()))
+def _scene(name: str, scene: Any) -> ScriptedScene:
+    table = _table(scene, ("sounds", *ScriptedScene.declared()))
+    rows = _rows(table, "sounds", MAX_SOUNDS)
+    sounds = [ScriptedSound(**_table(row, ScriptedSound.declared())) for row in rows]
+    return ScriptedScene(name, tuple(sounds), **_given(table, ScriptedScene.declared()))
 
 
-def _step(table: dict[str, Any], scripts: dict[str, Script], folder: Path) -> Step:
+def _step(table: dict[str, Any], scenes: dict[str, ScriptedScene], folder: Path) -> Step:
     if len(subjects := table.keys() & _SUBJECTS) != 1:
         raise InputError(f"give exactly one of {', '.join(_SUBJECTS)}.")
-    setup = _world(table, folder) if "room" in subjects else _locate(table, scripts, folder)
+    setup = _world(table, folder) if "room" in subjects else _locate(table, scenes, folder)
     task = _words(table, "try") if table.get("try") else ""
     return Step(_words(table, "title"), _words(table, "text"), task, setup)
 
 
-def _locate(table: dict[str, Any], scripts: dict[str, Script], folder: Path) -> LocateSetup:
+def _locate(table: dict[str, Any], scenes: dict[str, ScriptedScene], folder: Path) -> LocateSetup:
     own = ("scene", "recording", "settings", "compare", "layers", *LocateSetup.declared())
     _table(table, (*_LONGEST, *own))
-    sound: Script | Path
+    sound: ScriptedScene | Path
     if "recording" in table:
         sound = folder / str(table["recording"])
         if not sound.is_file():
             raise InputError(f"{sound} does not exist; name it from the lesson’s own folder.")
-    elif script := scripts.get(str(table["scene"]).casefold()):
-        sound = script
+    elif scene := scenes.get(str(table["scene"]).casefold()):
+        sound = scene
     else:
         raise InputError(f"there is no scene {table['scene']!r}; define it under [scenes].")
     settings = settings_from_table(_table(table.get("settings", {})))
     compare = settings_from_table(_table(table["compare"])) if "compare" in table else None
-    if isinstance(sound, Script) and max(settings.order, (compare or settings).order) > sound.order:
+    order = max(settings.order, (compare or settings).order)
+    if isinstance(sound, ScriptedScene) and order > sound.order:
         raise InputError(f"its scene is only of order {sound.order}; raise the scene’s order.")
     layers = table.get("layers", list(LocateSetup.layers))
     layers = tuple(str(name).lower() for name in (layers if isinstance(layers, list) else [layers]))

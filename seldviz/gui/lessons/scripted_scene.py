@@ -24,7 +24,7 @@ _NO_NOISE_DB = -120.0
 
 
 @dataclass(frozen=True)
-class Cue(Settings):
+class ScriptedSound(Settings):
     sound: str = setting("marimba", "Sound", "A built-in sound.", choices=BUILTIN_SOUNDS)
     onset_s: float = setting(0.0, "Onset", "When it starts.", high=LONGEST_S, unit="s")
     offset_s: float = setting(6.0, "Offset", "When it ends.", high=LONGEST_S, unit="s")
@@ -51,9 +51,9 @@ class Cue(Settings):
 
 
 @dataclass(frozen=True)
-class Script(Settings):
+class ScriptedScene(Settings):
     name: str = ""
-    cues: tuple[Cue, ...] = ()
+    sounds: tuple[ScriptedSound, ...] = ()
     order: int = setting(3, "Order", "The Ambisonic order.", low=1, high=MAX_ORDER)
     noise_db: float = setting(
         _NO_NOISE_DB, "Noise", "Diffuse white noise, re the sounds.", low=_NO_NOISE_DB, high=20
@@ -62,10 +62,10 @@ class Script(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.reverberant and any(cue.turn_deg_s for cue in self.cues):
+        if self.reverberant and any(sound.turn_deg_s for sound in self.sounds):
             raise InputError("sounds cannot move in a reverberant scene; leave turn_deg_s out.")
 
-    def perform(self, progress: Progress = unreported) -> tuple[Recording, list[Track]]:
+    def render(self, progress: Progress = unreported) -> tuple[Recording, list[Track]]:
         """The sound, which is the same every time, and its true directions."""
         rng, order = np.random.default_rng(0), self.order
         space = (
@@ -73,15 +73,15 @@ class Script(Settings):
             if self.reverberant
             else FreeField(order, RATE, on_grid=False, moving=False)
         )
-        length = round((max(cue.offset_s for cue in self.cues) + _TAIL_S) * RATE)
+        length = round((max(sound.offset_s for sound in self.sounds) + _TAIL_S) * RATE)
         samples = np.zeros((length, channel_count(order)), np.float32)
-        for cue in reporting(self.cues, progress):
-            start = round(cue.onset_s * RATE)
-            heard = space.heard(cue.clip(), cue.event.place)[: length - start]
+        for sound in reporting(self.sounds, progress):
+            start = round(sound.onset_s * RATE)
+            heard = space.heard(sound.clip(), sound.event.place)[: length - start]
             samples[start : start + len(heard)] += heard
         if self.noise_db > _NO_NOISE_DB:
             gains = samples[:, 0].std() * 10 ** (self.noise_db / 20) / n3d_gains(order)
             samples += rng.standard_normal(samples.shape, np.float32) * gains.astype(np.float32)
         samples *= _PEAK / max(np.abs(samples).max(), 1e-9)
-        tracks = [cue.event.track(source) for source, cue in enumerate(self.cues, start=1)]
+        tracks = [sound.event.track(source) for source, sound in enumerate(self.sounds, start=1)]
         return Recording(samples, RATE, name=self.name), tracks

@@ -44,10 +44,10 @@ class Document(QObject):
         if now is None or saved is None:
             return False
         if self.path is None and not now.recording.paths:
-            # To play with a made-up scene is not work.
+            # A synthetic scene can be made again, so only its edits or a live capture count.
             return now.edits != saved.edits or bool(self.model.take and self.model.take.captured)
         if self.path is None and not closing:
-            now = replace(now, settings=saved.settings)  # they carry over to the next recording
+            now = replace(now, settings=saved.settings)  # They carry over to the next one.
         return now != saved
 
     def mark_saved(self, path: Path | None, project: Project | None) -> None:

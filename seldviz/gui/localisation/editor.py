@@ -24,9 +24,9 @@ class _Step(QUndoCommand):
         self._model.set_edits(self._before)
 
 
-class Editor(QObject):
+class SourceEditor(QObject):
     changed = pyqtSignal()
-    """The history has. A stack's own signals also fire while it is being destroyed."""
+    """The history has changed. The stack's own signals are unsafe: they fire as it is destroyed."""
     failed = pyqtSignal(object)
 
     def __init__(self, model: LocateModel) -> None:

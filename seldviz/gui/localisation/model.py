@@ -16,7 +16,7 @@ from seldcore.localisation.settings import PRESETS, SLIDERS, LocateSettings
 from seldcore.projects.edits import Edits
 from seldcore.spatial.tracks import Span, Track
 from seldviz.gui.localisation.analysis import Analysis
-from seldviz.gui.localisation.player import Player
+from seldviz.gui.localisation.player import RecordingPlayer
 from seldviz.gui.localisation.selection import Selection
 from seldviz.gui.localisation.spectrogram import Spectrogram
 from seldviz.gui.localisation.take import Reference, Take
@@ -60,9 +60,9 @@ class LocateModel(QObject):
         self.showing_srp = False
         self.analysis = Analysis(PRESETS["default"])
         self.pinned = Analysis(PRESETS["paper"])
-        """What `analysis` is set beside while `comparing`."""
+        """The other side of the comparison, while `comparing`."""
         self.comparing = False
-        self.player = Player(output)
+        self.player = RecordingPlayer(output)
         self.view = Viewport(self.player)
         self.selection = Selection(self.analysis, self.player)
         self.reader = Worker(self)
@@ -80,7 +80,7 @@ class LocateModel(QObject):
 
     @property
     def whole(self) -> Span:
-        """All that is analysed."""
+        """The span that is analysed: the stretch if there is one, and else the recording."""
         return self.stretch or self.view.extent
 
     @property

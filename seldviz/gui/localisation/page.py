@@ -18,7 +18,7 @@ from seldviz.gui.localisation.commands.playing import PlayCommands
 from seldviz.gui.localisation.commands.saving import SaveCommands
 from seldviz.gui.localisation.commands.viewing import ViewCommands
 from seldviz.gui.localisation.document import Document
-from seldviz.gui.localisation.editor import Editor
+from seldviz.gui.localisation.editor import SourceEditor
 from seldviz.gui.localisation.live.menu import install
 from seldviz.gui.localisation.model import LocateModel
 from seldviz.gui.localisation.opener import Opener
@@ -42,7 +42,7 @@ class LocatePage(Page):
         super().__init__(output, theme)
         model = self.model = LocateModel(output)
         self.document = Document(model)
-        self.editor = Editor(model)
+        self.editor = SourceEditor(model)
         self.opener = Opener(model, self.document, lambda: self.saving.may_discard())
         self.tuner = Tuner(model)
         self.table = SourcesTable(model, self.editor, theme)
@@ -61,7 +61,7 @@ class LocatePage(Page):
         self.sliders = SlidersPanel(
             model, (analysing.reset, analysing.load, analysing.save, analysing.compare)
         )
-        self.map_panel = MapPanel(model, model.show_srp)
+        self.map_panel = MapPanel(model)
         self.input_panel = InputPanel(
             model, self.opener, analysing.geometry, opening.reference, opening.no_reference
         )
@@ -115,7 +115,7 @@ class LocatePage(Page):
         return self.stage.views
 
     def companions(self, name: str) -> list[QWidget]:
-        """A comparison stays one, and each side keeps its scores."""
+        """The scores stay on show with a view, and so does the other side of a comparison."""
         pinned = self.workspace.pinned_stage
         if pinned and self.model.comparing:
             return [self.stage.heading, pinned.heading, pinned.views[name]]

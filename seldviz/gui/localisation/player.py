@@ -14,10 +14,11 @@ from seldcore.spatial.tracks import Span
 from seldviz.gui.shared.audio_output import BLOCK, RATE, AudioOutput
 
 Sound = Callable[[int, int], np.ndarray]
-"""From one sample to another at `RATE`: AmbiX, then two channels that go straight to the ears."""
+"""Reads from one sample to another at `RATE`. It gives AmbiX, then two head-locked channels."""
 
 _CHUNK = RATE // 4
 _GRAIN = 8 * BLOCK
+"""How many samples a paused player sounds when it is scrubbed."""
 _FADE_IN = np.linspace(0, 1, 128, dtype=np.float32)[:, None]
 
 
@@ -34,10 +35,10 @@ def soloed(solo: Solo) -> Sound:
     return lambda start, stop: np.pad(solo.read(start, stop, RATE), [(0, 0), (0, 2)])
 
 
-class Player(QObject):
+class RecordingPlayer(QObject):
     moved = pyqtSignal()
     changed = pyqtSignal()
-    """It has started or stopped, or looping has been switched."""
+    """Playing has started or stopped, or looping has been switched on or off."""
 
     def __init__(self, output: AudioOutput) -> None:
         super().__init__()
@@ -49,7 +50,7 @@ class Player(QObject):
         self._loaded = False
         self._output = output
         self._reader = ThreadPoolExecutor(1, "seldviz-reader")
-        self._tape = _Tape(self._reader, output)
+        self._voice = _PlaybackVoice(self._reader, output)
         self._timer = QTimer(self)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
         self._timer.setInterval(20)
@@ -60,7 +61,7 @@ class Player(QObject):
         """Change what is heard, and carry on from the same time."""
         self._loaded = sound is not None
         if sound:
-            self._tape.sound = sound
+            self._voice.sound = sound
         else:
             self.pause()
 
@@ -74,7 +75,7 @@ class Player(QObject):
     def set_looping(self, looping: bool) -> None:
         self.looping = looping
         if self.playing:
-            self._tape.looping = looping
+            self._voice.looping = looping
         self.changed.emit()
 
     def play(self) -> None:
@@ -87,7 +88,7 @@ class Player(QObject):
 
     def pause(self) -> None:
         self._timer.stop()
-        self._output.stop(self._tape)
+        self._output.stop(self._voice)
         self.playing = False
         self.changed.emit()
 
@@ -111,13 +112,13 @@ class Player(QObject):
     def _cue(self) -> None:
         if self._loaded:
             at, first, last = (round(time_s * RATE) for time_s in (self.time_s, *self.span))
-            self._tape.looping = self.playing and self.looping
-            self._tape.cues.append((at, first, last if self.playing else min(at + _GRAIN, last)))
-            self._output.play(self._tape)
+            self._voice.looping = self.playing and self.looping
+            self._voice.cues.append((at, first, last if self.playing else min(at + _GRAIN, last)))
+            self._output.play(self._voice)
             self._timer.start()
 
     def _follow(self) -> None:
-        if (heard := self._tape.heard()) is None:
+        if (heard := self._voice.heard()) is None:
             return
         time_s, ended = heard
         if self.playing:
@@ -127,33 +128,33 @@ class Player(QObject):
             self.pause()
 
 
-class _Tape:
-    """The voice on the sound thread. It reads ahead, since a disk can stall."""
+class _PlaybackVoice:
+    """What the sound thread renders the recording with. It reads ahead, as a disk can stall."""
 
     def __init__(self, reader: ThreadPoolExecutor, output: AudioOutput) -> None:
         self.cues: deque[tuple[int, int, int]] = deque(maxlen=1)
-        """The sample to go to, and the first and last to play."""
+        """The latest jump asked for: the sample to go to, and the first and last to play."""
         self.looping = False
         self.sound: Sound = lambda start, stop: np.zeros((stop - start, 6), np.float32)
         self._reader, self._output = reader, output
         self._at = self._first = self._last = 0
         self._chunks: dict[tuple[Sound, int], Future[np.ndarray]] = {}
         self._renderer: tuple[tuple, BinauralRenderer] | None = None
-        self._trail: deque[int] = deque(maxlen=RATE // BLOCK)
+        self._recent: deque[int] = deque(maxlen=RATE // BLOCK)
 
     def heard(self) -> tuple[float, bool] | None:
         """The time that is reaching the ears, and whether it is the end. None just after a cue."""
-        if self.cues or not (trail := list(self._trail)):
+        if self.cues or not (recent := list(self._recent)):
             return None
-        on_the_way = round(self._output.latency_s * RATE / BLOCK)
-        at = trail[max(len(trail) - 1 - on_the_way, 0)]
+        buffered = round(self._output.latency_s * RATE / BLOCK)
+        at = recent[max(len(recent) - 1 - buffered, 0)]
         return at / RATE, at >= self._last and not self.looping
 
     def render(self, frames: int) -> np.ndarray:
         if jumped := bool(self.cues):
-            self._trail.clear()
+            self._recent.clear()
             self._at, self._first, self._last = self.cues.pop()
-        self._trail.append(self._first if self.looping and self._at >= self._last else self._at)
+        self._recent.append(self._first if self.looping and self._at >= self._last else self._at)
         block = self._take(frames)
         if jumped:
             block[: len(_FADE_IN)] *= _FADE_IN

@@ -8,16 +8,16 @@ from seldcore.audio.recording import Recording
 from seldcore.projects.solo import Solo
 from seldcore.spatial.tracks import Track
 from seldviz.gui.localisation.analysis import Analysis
-from seldviz.gui.localisation.player import Player, soloed, whole_scene
+from seldviz.gui.localisation.player import RecordingPlayer, soloed, whole_scene
 
 
 class Selection(QObject):
     changed = pyqtSignal()
 
-    def __init__(self, analysis: Analysis, player: Player) -> None:
+    def __init__(self, analysis: Analysis, player: RecordingPlayer) -> None:
         super().__init__()
         self.identities: frozenset[int] = frozenset()
-        """These last from one slider value to the next, also while their source is not found."""
+        """The selected sources. They stay selected even while a slider's value loses them."""
         self.soloing = False
         self._analysis, self._player = analysis, player
         self._recording: Recording | None = None

@@ -3,7 +3,7 @@
 from PyQt6.QtCore import QObject, pyqtSignal
 
 from seldcore.spatial.tracks import Span
-from seldviz.gui.localisation.player import Player
+from seldviz.gui.localisation.player import RecordingPlayer
 
 _NARROWEST_S = 0.25
 
@@ -11,7 +11,7 @@ _NARROWEST_S = 0.25
 class Viewport(QObject):
     changed = pyqtSignal()
 
-    def __init__(self, player: Player) -> None:
+    def __init__(self, player: RecordingPlayer) -> None:
         super().__init__()
         self.extent: Span = (0.0, 1.0)
         """All the time that there is to look at."""
@@ -55,7 +55,7 @@ class Viewport(QObject):
         return self.span[0] <= time_s <= self.span[1]
 
     def _follow(self) -> None:
-        """Turn the page, unless the user has scrolled away from a playhead that is playing."""
+        """Scroll to the playhead, unless the user has scrolled away from it while it plays."""
         if self._shows(self._playhead_was_s) or not self._player.playing:
             self.reveal_playhead()
         self._playhead_was_s = self._player.time_s

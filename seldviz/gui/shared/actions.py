@@ -1,7 +1,9 @@
 """Actions, and the buttons that stand for them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
 
 import qtawesome
 from PyQt6.QtCore import Qt
@@ -35,6 +37,33 @@ def make_action(
         action.setChecked(checked)
         action.triggered.connect(slot)
     return action
+
+
+def choice_menu(
+    parent: QWidget,
+    title: str,
+    choices: Callable[[], Mapping[Any, str]],
+    choose: Callable[[Any], object],
+    current: Callable[[], object] = lambda: None,
+) -> QMenu:
+    """A submenu that lists `choices()`, keys and their names, anew each time that it opens.
+
+    `choose` is called with the chosen key, and the entry whose key is `current()` is ticked.
+    """
+    submenu = QMenu(title, parent)
+
+    def fill() -> None:
+        submenu.clear()
+        for key, name in choices().items():
+            entry = make_action(submenu, name.replace("&", "&&"), partial(choose, key))
+            entry.setCheckable(key == current())
+            entry.setChecked(key == current())
+            submenu.addAction(entry)
+        if submenu.isEmpty() and (nothing := submenu.addAction("None")):
+            nothing.setEnabled(False)
+
+    submenu.aboutToShow.connect(fill)
+    return submenu
 
 
 def set_icon(action: QAction, icon: str) -> None:

@@ -1,8 +1,7 @@
 """What the window gives a tab, and what it asks of one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from PyQt6.QtWidgets import QMenu, QVBoxLayout, QWidget
 from seldcore.audio.recording import Recording
 from seldcore.errors import InputError
 from seldcore.spatial.tracks import Track
-from seldviz.gui.shared.actions import Menus, make_action
+from seldviz.gui.shared.actions import Menus, choice_menu, make_action
 from seldviz.gui.shared.audio_output import AudioOutput
 from seldviz.gui.shared.banner import Banner
 from seldviz.gui.shared.jobs import Worker, explain
@@ -55,29 +54,9 @@ class Page(QWidget):
         self.menus[menu].append(action)
         return action
 
-    def choice_menu(
-        self,
-        menu: str,
-        title: str,
-        choices: Callable[[], Mapping[Any, str]],
-        choose: Callable[[Any], object],
-        current: Callable[[], object] = lambda: None,
-    ) -> QMenu:
-        """A submenu that lists `choices()`, keys and their names, anew each time that it opens."""
-        submenu = QMenu(title, self)
-
-        def fill() -> None:
-            submenu.clear()
-            for key, name in choices().items():
-                entry = make_action(submenu, name.replace("&", "&&"), partial(choose, key))
-                entry.setCheckable(key == current())
-                entry.setChecked(key == current())
-                submenu.addAction(entry)
-            if submenu.isEmpty() and (nothing := submenu.addAction("None")):
-                nothing.setEnabled(False)
-
-        submenu.aboutToShow.connect(fill)
-        self.menus[menu].append(submenu)
+    def choice_menu(self, menu: str, title: str, *callbacks: Any) -> QMenu:
+        """Add what `actions.choice_menu` makes to the end of the menu with that title."""
+        self.menus[menu].append(submenu := choice_menu(self, title, *callbacks))
         return submenu
 
     def separate(self, menu: str) -> None:

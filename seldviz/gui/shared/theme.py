@@ -107,7 +107,7 @@ _PIXELS = {"icon": 16, "large_icon": 21, "box": 12}
 _LARGE_STYLE = 'QLabel[role="help"] { max-height: 0; }'
 """In large type the controls need the room, and their help is still in their tooltips."""
 
-_ICON_INK = QColor()
+_ICON_COLOUR = QColor()
 """Icons read their colour each time they are drawn, so changing this one recolours them all."""
 
 
@@ -142,9 +142,9 @@ class Theme(QObject):
     def _apply(self) -> None:
         colours, role = self.colours, QPalette.ColorRole
         palette = QPalette(QColor(colours.control), QColor(colours.window))
-        lettering = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
+        text_roles = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
         for roles, colour in {
-            lettering: colours.text,
+            text_roles: colours.text,
             (role.Base, role.ToolTipBase): colours.panel,
             (role.AlternateBase,): colours.window,
             (role.Highlight, role.Link, role.Accent): colours.accent,
@@ -154,10 +154,10 @@ class Theme(QObject):
         }.items():
             for each in roles:
                 palette.setColor(each, QColor(colour))
-        for each in lettering:
+        for each in text_roles:
             palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#7d8490"))
-        _ICON_INK.setRgb(QColor(colours.text).rgb())
-        qtawesome.set_global_defaults(color=_ICON_INK)
+        _ICON_COLOUR.setRgb(QColor(colours.text).rgb())
+        qtawesome.set_global_defaults(color=_ICON_COLOUR)
         # To replace a sheet, Qt restyles each widget once for every ancestor: six times as slow.
         self._application.setStyleSheet("")
         font = QApplication.font()

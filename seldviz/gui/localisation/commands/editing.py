@@ -2,14 +2,16 @@
 
 from functools import partial
 
-from seldviz.gui.localisation.editor import Editor
+from seldviz.gui.localisation.editor import SourceEditor
 from seldviz.gui.localisation.model import LocateModel
 from seldviz.gui.localisation.views.sources_table import SourcesTable
 from seldviz.gui.shared.page import Page
 
 
 class EditCommands:
-    def __init__(self, page: Page, model: LocateModel, editor: Editor, table: SourcesTable) -> None:
+    def __init__(
+        self, page: Page, model: LocateModel, editor: SourceEditor, table: SourcesTable
+    ) -> None:
         self._model, self._history = model, editor.history
         add = partial(page.action, "&Edit")
         self.undo = add("&Undo", editor.undo, "Ctrl+Z")

@@ -14,7 +14,7 @@ from PyQt6.QtWidgets import (
 
 from seldcore.errors import InputError
 from seldcore.simulation.scenes import SceneSettings
-from seldviz.gui.localisation.scene_order import Batch, SceneOrder
+from seldviz.gui.localisation.scene_request import SceneBatch, SceneRequest
 from seldviz.gui.shared.dialogs import ask_folder
 from seldviz.gui.shared.labels import text_label
 from seldviz.gui.shared.setting_controls import SettingsForm
@@ -50,9 +50,9 @@ class SceneDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("New labelled scene")
-        self._values = SceneSettings().values() | Batch().values()
+        self._values = SceneSettings().values() | SceneBatch().values()
         self.scene = SettingsForm(SceneSettings(), slider=False)
-        self.batch = SettingsForm(Batch(), slider=False)
+        self.batch = SettingsForm(SceneBatch(), slider=False)
         self.sounds = _FolderRow("Sounds", "The built-in sounds")
         self.responses = _FolderRow("Responses", "For scenes of kind measured")
         self.folder = _FolderRow("Save in", "Not saved: opened only")
@@ -77,13 +77,13 @@ class SceneDialog(QDialog):
         self._enable()
 
     @property
-    def order(self) -> SceneOrder:
+    def order(self) -> SceneRequest:
         scene, batch = (
             {name: self._values[name] for name in group.declared()}
-            for group in (SceneSettings, Batch)
+            for group in (SceneSettings, SceneBatch)
         )
         folders = (row.path for row in (self.sounds, self.responses, self.folder))
-        return SceneOrder(SceneSettings(**scene), Batch(**batch), *folders)
+        return SceneRequest(SceneSettings(**scene), SceneBatch(**batch), *folders)
 
     def accept(self) -> None:
         try:

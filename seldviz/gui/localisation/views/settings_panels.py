@@ -1,6 +1,6 @@
 """The side panels for the four sliders and for the map."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QVBoxLayout, QWidget
@@ -69,7 +69,7 @@ class SlidersPanel(QWidget):
 
 
 class MapPanel(QWidget):
-    def __init__(self, model: LocateModel, show_srp: Callable[[bool], object]) -> None:
+    def __init__(self, model: LocateModel) -> None:
         super().__init__()
         self._model = model
         self.kind = SettingsForm(model.settings, ("map",), labels=MAP_NAMES)
@@ -85,7 +85,7 @@ class MapPanel(QWidget):
         column.addStretch()
 
         self.kind.edited.connect(lambda _, kind: model.change(map=kind))
-        self.srp.clicked.connect(show_srp)
+        self.srp.clicked.connect(model.show_srp)
         self.band.edited.connect(self._move_edge)
         self.order.activated.connect(lambda _: model.change(order=self.order.currentData()))
         model.settings_changed.connect(self._show)

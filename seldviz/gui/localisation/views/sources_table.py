@@ -22,7 +22,7 @@ from PyQt6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
 from seldcore.interactive.results import SourceTracks
 from seldcore.spatial.tracks import Track
 from seldcore.wording import clock, with_minus
-from seldviz.gui.localisation.editor import Editor
+from seldviz.gui.localisation.editor import SourceEditor
 from seldviz.gui.localisation.model import LocateModel
 from seldviz.gui.shared.labels import plain_tooltip, text_label
 from seldviz.gui.shared.theme import Theme
@@ -54,7 +54,7 @@ _ANSWERED = {
 
 
 class _Rows(QAbstractTableModel):
-    def __init__(self, model: LocateModel, editor: Editor, theme: Theme) -> None:
+    def __init__(self, model: LocateModel, editor: SourceEditor, theme: Theme) -> None:
         super().__init__()
         self._model, self._editor, self._theme = model, editor, theme
         self.sources = SourceTracks()
@@ -132,9 +132,9 @@ def _alignment(column: int) -> Qt.AlignmentFlag:
 
 class SourcesTable(QTableView):
     wanted = pyqtSignal()
-    """It needs to be in front."""
+    """The table's panel should be brought to the front."""
 
-    def __init__(self, model: LocateModel, editor: Editor, theme: Theme) -> None:
+    def __init__(self, model: LocateModel, editor: SourceEditor, theme: Theme) -> None:
         super().__init__()
         self._model, self._theme = model, theme
         self.rows = _Rows(model, editor, theme)
@@ -153,7 +153,7 @@ class SourcesTable(QTableView):
         self.sortByColumn(1, Qt.SortOrder.AscendingOrder)
         self.rows.modelReset.connect(self._show_selection)
         self.rows.modelReset.connect(self._make_room_for_names)
-        # The table follows the pictures, so that it never holds them up.
+        # The table reloads a little after the plots, so that it never delays their paint.
         self._catch_up = QTimer(self)
         self._catch_up.setSingleShot(True)
         self._catch_up.timeout.connect(self._show_sources)

@@ -27,7 +27,7 @@ class Plane:
     height: float
     limit_deg: float = 1.0
     weight: float = 1.0
-    """Of lines and dots, which grow with the type."""
+    """The scale of lines and dots, which grow with the type."""
 
     def x(self, time_s: np.ndarray | float) -> np.ndarray:
         return (np.asarray(time_s) - self.span[0]) * self.width / (self.span[1] - self.span[0])
@@ -54,16 +54,20 @@ def draw_peaks(
     layers: frozenset[str],
     selected: frozenset[int],
 ) -> None:
-    """Dots stamped into an image: outliers lowest, then clusters, then the selected ones."""
+    """Draw the peaks as dots in an indexed image, where a higher index covers a lower one.
+
+    Index 0 is clear and 1 is an outlier. The sources' colours follow, and then the same again for
+    the selected sources.
+    """
     rows = clusters.between(*plane.span)
     count = len(colours.sources)
-    inks = np.where(
+    indices = np.where(
         clusters.colours[rows] == OUTLIER, "peaks" in layers, clusters.colours[rows] + 2
     )
     if selected:
-        inks += count * np.isin(clusters.identities[rows], list(selected))
+        indices += count * np.isin(clusters.identities[rows], list(selected))
     if "clusters" not in layers:
-        inks = np.ones_like(inks)
+        indices = np.ones_like(indices)
     under = 0.45 if "trajectories" in layers else 0.9
     table = [faded(colours.muted, 0), faded(colours.muted, 0.55 if "clusters" in layers else 0.9)]
     for opacity in (0.4 * under if selected else under, under):
@@ -75,8 +79,8 @@ def draw_peaks(
     centres = np.zeros((height + 2 * radius + 1, width + 2 * radius + 1), np.uint8)
     x = (plane.x(clusters.time_s[rows]) * scale).astype(int)
     y = (plane.y(clusters.angles_deg[axis][rows]) * scale).astype(int)
-    order = np.argsort(inks.astype(np.uint8), kind="stable")
-    centres[y[order] + radius, x[order] + radius] = inks[order]
+    order = np.argsort(indices.astype(np.uint8), kind="stable")
+    centres[y[order] + radius, x[order] + radius] = indices[order]
     dots = np.zeros((height, width), np.uint8)
     for down, across in np.ndindex(2 * radius + 1, 2 * radius + 1):
         if (down - radius) ** 2 + (across - radius) ** 2 <= radius**2 + radius:
@@ -98,7 +102,7 @@ def segments(plane: Plane, sources: SourceTracks, axis: int) -> tuple[np.ndarray
     column = ((x - plane.x(0.0)) / 3).astype(int)
     edges = last | np.roll(last, 1)
     kept = np.flatnonzero(edges | (np.diff(column, prepend=-1) != 0))
-    level = (2 * plane.y(angle_deg[kept])).astype(int)  # a level run is one line
+    level = (2 * plane.y(angle_deg[kept])).astype(int)  # A horizontal run becomes one line.
     kept = kept[edges[kept] | (level != np.roll(level, 1)) | (level != np.roll(level, -1))]
     ends = np.where(last[kept], kept, np.roll(kept, -1))
     y0, y1 = plane.y(angle_deg[kept]), plane.y(angle_deg[ends])
@@ -112,7 +116,7 @@ def _draw_lines(painter: QPainter, lines: np.ndarray, colour: str, width: float)
         array = internals.PrimitiveArray(QtCore.QLineF, 4)
         array.resize(len(lines))
         array.ndarray()[:] = lines
-        if len(lines) > 600:  # round ends cost several times as much
+        if len(lines) > 600:  # Round ends cost several times as much.
             pen.setCapStyle(Qt.PenCapStyle.SquareCap)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(lines) < 3000)
         painter.setPen(pen)
@@ -135,18 +139,18 @@ def draw_trajectories(
 ) -> None:
     lines, rows = segments(plane, sources, axis)
     chosen = np.isin(rows, sources.among(selected))
-    inks = sources.colours[rows]
+    indices = sources.colours[rows]
     for index, colour in enumerate(colours.sources):
         width = (1 if selected else 2) * plane.weight
-        _draw_lines(painter, lines[(inks == index) & ~chosen], colour, width)
+        _draw_lines(painter, lines[(indices == index) & ~chosen], colour, width)
     _draw_lines(painter, lines[chosen], colours.text, 6 * plane.weight)
     for index, colour in enumerate(colours.sources):
-        _draw_lines(painter, lines[(inks == index) & chosen], colour, 3.5 * plane.weight)
+        _draw_lines(painter, lines[(indices == index) & chosen], colour, 3.5 * plane.weight)
 
     shown, firsts = np.unique(rows, return_index=True)
     if axis == 0 and len(shown) <= _MOST_LABELS:
         metrics = painter.fontMetrics()
-        painter.setPen(QColor(colours.text))  # a source's colour is too pale for small type
+        painter.setPen(QColor(colours.text))  # A source's colour is too pale for small type.
         taken: list[QRect] = []
         for row, (x, y, _, _) in zip(shown, lines[firsts], strict=True):
             if sources.offset_s[row] < plane.span[0]:
@@ -162,12 +166,16 @@ def draw_trajectories(
 
 
 def draw_neighbourhoods(
-    painter: QPainter, plane: Plane, reaches: list[Neighbourhood], axis: int, colours: Colours
+    painter: QPainter,
+    plane: Plane,
+    neighbourhoods: list[Neighbourhood],
+    axis: int,
+    colours: Colours,
 ) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(QColor(colours.text), 1))
     painter.setBrush(faded(colours.text, 0.12))
-    for reach in reaches:
+    for reach in neighbourhoods:
         centre_deg = to_angles(reach.centre)[axis]
         away_deg = (to_angles(reach.outline)[axis] - centre_deg + 180) % 360 - 180
         left, right = plane.x(np.array(reach.span))

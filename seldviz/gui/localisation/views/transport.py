@@ -54,7 +54,8 @@ class Transport(QWidget):
             self.bar.setPageStep(page_ms)
             self.bar.setSingleStep(page_ms // 20)
             self.bar.setValue(round(1000 * start_s))
-        self.bar.setVisible(self.bar.maximum() > self.bar.minimum())  # or it looks like a seek bar
+        # A bar that has nowhere to scroll would look like a seek bar.
+        self.bar.setVisible(self.bar.maximum() > self.bar.minimum())
         # A fixed width, so that each tick of the clock does not lay out the whole tab again.
         widest = f"{clock(last_s)} / {clock(last_s)}00"
         self.time.setFixedSize(self.fontMetrics().size(0, widest))

@@ -15,15 +15,15 @@ from seldviz.gui.shared.jobs import Task
 
 
 @dataclass(frozen=True)
-class Batch(Settings):
+class SceneBatch(Settings):
     seed: int = setting(0, "Seed", "The same seed gives the same scenes.", high=2**31 - 1)
     count: int = setting(1, "Scenes", "How many to save. The first is opened.", low=1, high=10_000)
 
 
 @dataclass(frozen=True)
-class SceneOrder:
+class SceneRequest:
     settings: SceneSettings
-    batch: Batch
+    batch: SceneBatch
     sounds: Path | None
     responses: Path | None
     folder: Path | None

@@ -13,19 +13,19 @@ from seldcore.localisation.frames import Signal
 from seldcore.progress import Progress
 from seldcore.projects.edits import Edits
 from seldviz.gui.lessons.lesson import LocateSetup
-from seldviz.gui.lessons.scripted_scene import Script
+from seldviz.gui.lessons.scripted_scene import ScriptedScene
 from seldviz.gui.localisation.page import LocatePage
 from seldviz.gui.localisation.take import Reference, Take
 
 
-class LocateStagehand(QObject):
+class LocateStepSetup(QObject):
     def __init__(self, page: LocatePage) -> None:
         super().__init__(page)
         self.page = page
-        self._sound: Script | Path | None = None
+        self._sound: ScriptedScene | Path | None = None
         self._opened: tuple[Take, Reference] | None = None
         self._before: LocateSetup | None = None
-        # Queued, since only then does the document know whether it is a project.
+        # The call is queued because the document learns only afterwards that it is a project.
         page.model.replaced.connect(self._check_recording, Qt.ConnectionType.QueuedConnection)
 
     def prepare(self, setup: LocateSetup, progress: Progress) -> Callable[[], bool]:
@@ -39,10 +39,10 @@ class LocateStagehand(QObject):
     def finish(self) -> None:
         self.page.sources_panel.show_table(True)
         if not self._users_own:
-            self._give_back()
+            self._restore_settings()
         self._sound = self._opened = self._before = None
 
-    def _give_back(self) -> None:
+    def _restore_settings(self) -> None:
         """A lesson's settings are often wrong on purpose, so they must not reach other files."""
         model, document = self.page.model, self.page.document
         before, self._before = self._before, None
@@ -60,7 +60,7 @@ class LocateStagehand(QObject):
     def _check_recording(self) -> None:
         if self._users_own:
             self.page.sources_panel.show_table(True)
-            self._give_back()
+            self._restore_settings()
 
     @property
     def _users_own(self) -> bool:
@@ -72,7 +72,7 @@ class LocateStagehand(QObject):
     def _show(self, setup: LocateSetup, take: Take, reference: Reference) -> bool:
         page, model = self.page, self.page.model
         users_own = self._users_own
-        # As on closing: a lesson replaces the settings too, which another recording would not.
+        # A lesson replaces the settings too, so it asks the same question as closing the window.
         if (users_own or model.edits != Edits()) and not page.saving.may_discard(closing=True):
             return False
         if users_own:
@@ -83,7 +83,7 @@ class LocateStagehand(QObject):
         model.compare_with(None)
         if users_own or model.take is not take or model.edits != Edits():
             model.show(take, reference, setup.settings)
-        else:  # which keeps its maps and its colours
+        else:  # The recording stays open, and so keeps its cached maps and its colours.
             model.set_settings(setup.settings)
             model.set_stretch(None)
             model.set_reference(reference)
@@ -104,9 +104,9 @@ class LocateStagehand(QObject):
         return True
 
 
-def _open(sound: Script | Path, progress: Progress) -> tuple[Take, Reference]:
-    if isinstance(sound, Script):
-        recording, tracks = sound.perform(progress)
+def _open(sound: ScriptedScene | Path, progress: Progress) -> tuple[Take, Reference]:
+    if isinstance(sound, ScriptedScene):
+        recording, tracks = sound.render(progress)
         return Take(recording, progress), Reference(tracks)
     take, path = Take(open_recording(sound), progress), reference_beside(sound)
     return take, Reference(read_annotation(path).tracks, path) if path else Reference()
