@@ -100,7 +100,8 @@ def test_a_mirrored_game_gives_the_mirrored_features(pretrained, mirror, flip):
     assert np.abs(plain - mirrored).max() > 0.5
 
 
-def test_the_agents_decisions_use_its_separator(pretrained):
+def test_the_separators_weights_change_the_maps_features(pretrained):
+    """This says nothing of wins: the agent plays about as well with a random separator."""
     torch.manual_seed(0)
     senses = [*(pretrained.network.senses(1) for _ in range(2)), Perception(Separator(), Body(), 1)]
     trained, again, untrained = (walk(each, [Action.LEFT])[:, :192] for each in senses)

@@ -11,11 +11,11 @@ import torch
 from seldcore.agents import load_agent
 from seldcore.agents.agent import weights_path
 from seldcore.agents.paper import spatial_features
-from seldcore.agents.practice import Practice, SeparationExam
 from seldcore.agents.replay import MAX_BYTES, Replay
 from seldcore.agents.run import Run
 from seldcore.agents.settings import PRESETS, TrainingSettings
 from seldcore.agents.training import Trainer
+from seldcore.agents.training_environments import TrainingEnvironments, ValidationSet
 from seldcore.agents.variety import varied_sounds
 from seldcore.errors import InputError
 from seldcore.navigation.evaluation import evaluate
@@ -46,13 +46,13 @@ def test_replay_of_the_papers_excerpts_stays_within_its_limit():
 
 
 def test_the_agent_learns_to_win_and_to_separate(short_run):
-    agent, exam = load_agent(short_run), SeparationExam({"sounds": ["phone", "siren"]})
+    agent, validation = load_agent(short_run), ValidationSet({"sounds": ["phone", "siren"]})
     result = evaluate(agent, 15, **agent.env_options).summary()
     assert result["wins"] >= 14
     assert result["steps_over_fewest"] < 2.5
-    sdr_db, sir_db = exam.scores_db(agent.network)
+    sdr_db, sir_db = validation.scores_db(agent.network)
     untrained = Trainer(TrainingSettings(rooms=1), {}).network
-    assert sir_db > 20 > exam.scores_db(untrained)[1]
+    assert sir_db > 20 > validation.scores_db(untrained)[1]
     assert sdr_db > 10
 
 
@@ -60,13 +60,16 @@ def test_the_agent_learns_to_win_and_to_separate(short_run):
 def test_a_solo_holds_one_source_whatever_the_rewards(found_reward):
     options = {"n_sources": 3, "observation_s": 0.1, "found_reward": found_reward}
     options |= {"sounds": [np.sin(np.arange(800) * np.pi * k / 8) for k in (1, 2, 3)]}
-    practice, rng = Practice(TrainingSettings(rooms=16), options, 0), np.random.default_rng(0)
+    envs, rng = (
+        TrainingEnvironments(TrainingSettings(rooms=16), options, 0),
+        np.random.default_rng(0),
+    )
     solos = 0
     for _ in range(200):
-        practice.step(rng.integers(4, size=16))
-        tones = np.abs(np.fft.rfft(practice.observations[:, 0]))[:, [50, 100, 150]] > 0.5
-        assert np.array_equal(practice.alone, (tones.sum(axis=1) == 1) & ~practice.over)
-        solos += practice.alone.sum()
+        envs.step(rng.integers(4, size=16))
+        tones = np.abs(np.fft.rfft(envs.observations[:, 0]))[:, [50, 100, 150]] > 0.5
+        assert np.array_equal(envs.alone, (tones.sum(axis=1) == 1) & ~envs.over)
+        solos += envs.alone.sum()
     assert solos > 50
 
 
@@ -116,10 +119,12 @@ def test_varied_sounds_and_rooms_are_seeded_and_playable():
     sounds = varied_sounds(8, 8000, seed=3)
     assert all(map(np.array_equal, sounds[:2], varied_sounds(2, 8000, seed=3)))
     assert all(0.05 < sound.std() < 0.2 for sound in sounds)
-    practice = Practice(TrainingSettings(rooms=16, varied_rooms=True, varied_sounds=2), {}, 0)
-    practice.step(np.zeros(16, int))
-    assert len(set(practice.kinds)) == 6
-    assert np.isfinite(practice.observations).all()
+    envs = TrainingEnvironments(
+        TrainingSettings(rooms=16, varied_rooms=True, varied_sounds=2), {}, 0
+    )
+    envs.step(np.zeros(16, int))
+    assert len(set(envs.kinds)) == 6
+    assert np.isfinite(envs.observations).all()
 
 
 def test_the_pretrained_agent_is_small_and_wins_in_the_default_room(pretrained):

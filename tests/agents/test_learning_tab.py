@@ -74,7 +74,7 @@ def test_train_pause_change_save_stop_load_resume_and_close(
     until(lambda: training.history[-1].steps > steps)
     assert load_agent(saved).description["counts"]["steps"] == steps
 
-    processes = training.remote.process, learning.line.remote.process
+    processes = training.remote.process, learning.client.remote.process
     assert [process.poll() for process in processes] == [None, None]
     page.window().close()
     assert None not in [process.poll() for process in processes]

@@ -1,8 +1,8 @@
 """What two ears say about direction, bin by bin.
 
 A bin's cue is a unit vector: its angle about the third axis is the phase difference between the
-ears, and its height is their balance, (L² − R²) / (L² + R²). A source with a given delay and
-balance predicts that vector at each frequency. The misfit, (1 − cue · prediction) / 2, is the
+ears, and its height is their normalised ILD, (L² − R²) / (L² + R²). A source with a given delay
+and ILD predicts that vector at each frequency. The misfit, (1 − cue · prediction) / 2, is the
 share of the bin's power that is left after nulling that source.
 """
 
@@ -16,7 +16,7 @@ compiled = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy"
 f32 = np.float32
 
 STEADY_WEIGHT = f32(0.1)
-"""What a bin counts for when it is no onset. Onsets count for 1, since echoes come after them."""
+"""The weight of a steady bin. An onset has weight 1, because it arrives before its echoes."""
 _POOLED_FRAMES = 64
 
 
@@ -31,12 +31,13 @@ class Cues(NamedTuple):
     hertz: np.ndarray
 
 
-class Sources(NamedTuple):
-    """Each field is (excerpts, sources)."""
+class SourceEstimates(NamedTuple):
+    """The interaural cues of the sources that were found. Each field is (excerpts, sources)."""
 
     delay_s: np.ndarray
     """By how much the left ear leads."""
-    balance: np.ndarray
+    ild: np.ndarray
+    """The normalised level difference, (L² − R²) / (L² + R²), from −1 to 1."""
     support: np.ndarray
     """The weight of the bins that fit loosely."""
     purity: np.ndarray
@@ -95,12 +96,12 @@ def _fill_weights(
                 )
 
 
-def predictions(sources: Sources, hertz: np.ndarray) -> np.ndarray:
+def predictions(sources: SourceEstimates, hertz: np.ndarray) -> np.ndarray:
     """The cue that each source predicts, (excerpts, sources, 3, frequencies)."""
     phase = f32(2 * np.pi) * sources.delay_s[..., None] * hertz
-    balance = np.broadcast_to(sources.balance[..., None], phase.shape)
-    across = np.sqrt(1 - balance**2)
-    return np.stack([across * np.cos(phase), across * np.sin(phase), balance], axis=-2)
+    ild = np.broadcast_to(sources.ild[..., None], phase.shape)
+    across = np.sqrt(1 - ild**2)
+    return np.stack([across * np.cos(phase), across * np.sin(phase), ild], axis=-2)
 
 
 @compiled
@@ -138,7 +139,7 @@ def unexplained(cues: Cues, predicted: np.ndarray) -> np.ndarray:
     return np.average(np.min(distances, axis=0), axis=1, weights=weights)
 
 
-def behind(cues: Cues, predicted: np.ndarray) -> Cues:
+def masked_source_cues(cues: Cues, predicted: np.ndarray) -> Cues:
     """The cues of a source that the one `predicted` hides in every bin, as a fan may hide rain.
 
     The mean cue over some frames lies on the line between the two. Drawn on from the known source

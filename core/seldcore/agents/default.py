@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from seldcore.agents.belief import Body
-from seldcore.agents.cues import Sources, cues_of
+from seldcore.agents.cues import SourceEstimates, cues_of
 from seldcore.agents.finding import better_pair, find_sources, refined
 from seldcore.agents.perception import FEATURES, MIRRORED_ACTIONS, Perception, mirrored_features
-from seldcore.agents.replay import Batch
+from seldcore.agents.replay import ReplayBatch
 from seldcore.agents.separator import Separator
 from seldcore.agents.settings import TrainingSettings
 from seldcore.agents.spectra import Stft
@@ -19,7 +19,7 @@ HIDDEN = 160
 REWARD_LIMIT = 3.0
 """Rewards are clipped, as in DQN, so that a source's 100 does not drown the cost of a step."""
 _ANY_DELAYS_S = np.linspace(-0.0015, 0.0015, 101)
-_ANY_BALANCES = tuple(np.sin(np.linspace(-np.pi / 2, np.pi / 2, 13)).clip(-0.999, 0.999))
+_ANY_ILDS = tuple(np.sin(np.linspace(-np.pi / 2, np.pi / 2, 13)).clip(-0.999, 0.999))
 """With the delays above: microphones up to half a metre apart, or any panning."""
 _SEARCH_HZ = 4001
 
@@ -51,7 +51,9 @@ class DefaultNetwork(nn.Module):
     def stft_at(self, sample_rate: int) -> Stft:
         return Stft.at(sample_rate)
 
-    def survey(self, spectra: Tensor, hertz: np.ndarray, count: int, own_ears: bool) -> Sources:
+    def survey(
+        self, spectra: Tensor, hertz: np.ndarray, count: int, own_ears: bool
+    ) -> SourceEstimates:
         """The sources in (excerpts, 2, frames, bins), as heard with its own ears or with any."""
         bins = int(np.searchsorted(hertz, _SEARCH_HZ))
         low = cues_of(np.ascontiguousarray(spectra[..., :bins].cpu()), hertz[:bins])
@@ -59,13 +61,13 @@ class DefaultNetwork(nn.Module):
             return find_sources(low, count, self.body.delays_s)[0]
         # The agent heeds faint onsets, for their direction. Here the loud bins matter more.
         loud = low._replace(weights=low.weights * low.power**0.25)
-        found = find_sources(loud, count, _ANY_DELAYS_S, _ANY_BALANCES)[0]
+        found = find_sources(loud, count, _ANY_DELAYS_S, _ANY_ILDS)[0]
         for _ in range(2):
             masks = self.separator(loud, found)[0].cpu().numpy()
             found = refined(loud, masks * loud.weights[:, None], found, rounds=2)
-        return better_pair(low, found, _ANY_DELAYS_S, _ANY_BALANCES) if count == 2 else found
+        return better_pair(low, found, _ANY_DELAYS_S, _ANY_ILDS) if count == 2 else found
 
-    def images(self, spectra: Tensor, hertz: np.ndarray, survey: Sources) -> Tensor:
+    def images(self, spectra: Tensor, hertz: np.ndarray, survey: SourceEstimates) -> Tensor:
         return self.separator.images(spectra, cues_of(spectra.cpu().numpy(), hertz), survey)
 
 
@@ -80,7 +82,7 @@ class DefaultLearner:
         self.optimiser = torch.optim.Adam(network.q.parameters(), fused=True)
         self._mirrors = mirrored_features()
 
-    def update(self, batch: Batch, settings: TrainingSettings, updates: int) -> float:
+    def update(self, batch: ReplayBatch, settings: TrainingSettings, updates: int) -> float:
         seen = batch._replace(
             states=self._mirrored(batch.states),
             later_states=self._mirrored(batch.later_states),
@@ -105,7 +107,7 @@ class DefaultLearner:
                 slow.lerp_(quick, 1 / lag)
         return loss.item()
 
-    def felt(self, rewards: np.ndarray) -> np.ndarray:
+    def clipped_rewards(self, rewards: np.ndarray) -> np.ndarray:
         return rewards.clip(-REWARD_LIMIT, REWARD_LIMIT)
 
     def _mirrored(self, states: np.ndarray) -> np.ndarray:

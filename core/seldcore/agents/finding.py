@@ -5,10 +5,10 @@ import numpy as np
 from seldcore.agents.cues import (
     STEADY_WEIGHT,
     Cues,
-    Sources,
-    behind,
+    SourceEstimates,
     compiled,
     f32,
+    masked_source_cues,
     misfits,
     predictions,
     unexplained,
@@ -21,8 +21,8 @@ TIGHT = f32(0.002)
 
 
 def find_sources(
-    cues: Cues, count: int, delays_s: np.ndarray, balances: tuple[float, ...] = (0.0,)
-) -> tuple[Sources, np.ndarray]:
+    cues: Cues, count: int, delays_s: np.ndarray, ilds: tuple[float, ...] = (0.0,)
+) -> tuple[SourceEstimates, np.ndarray]:
     """The best supported source, then the best among the bins that it leaves, and so on.
 
     Also returns the votes from which each was chosen, (excerpts, sources, delays).
@@ -31,13 +31,13 @@ def find_sources(
     left = voting = cues.weights
     found, profiles = [], []
     while True:
-        table = np.stack([votes(cues, voting, taken, delays_s, z) for z in balances], axis=1)
+        table = np.stack([votes(cues, voting, taken, delays_s, z) for z in ilds], axis=1)
         row, column = np.divmod(table.reshape(len(table), -1).argmax(axis=1), len(delays_s))
-        start = delays_s[column, None].astype(f32), np.array(balances, f32)[row, None]
-        found.append(refined(cues, left[:, None], Sources(*start, *start), rounds=2))
+        start = delays_s[column, None].astype(f32), np.array(ilds, f32)[row, None]
+        found.append(refined(cues, left[:, None], SourceEstimates(*start, *start), rounds=2))
         profiles.append(table.max(axis=1))
         if len(found) == count:
-            return Sources(*np.concatenate(found, axis=-1)), np.stack(profiles, axis=1)
+            return SourceEstimates(*np.concatenate(found, axis=-1)), np.stack(profiles, axis=1)
         taken = np.minimum(taken, misfits(cues.vectors, predictions(found[-1], cues.hertz))[:, 0])
         left = cues.weights * (taken / (taken + f32(0.05))) ** 2
         # Near misses of the sources so far are many but weak, so from here on loudness counts.
@@ -45,23 +45,23 @@ def find_sources(
 
 
 def better_pair(
-    cues: Cues, found: Sources, delays_s: np.ndarray, balances: tuple[float, ...]
-) -> Sources:
-    """`found`, unless looking behind each source in turn explains the sound far better.
+    cues: Cues, found: SourceEstimates, delays_s: np.ndarray, ilds: tuple[float, ...]
+) -> SourceEstimates:
+    """`found`, unless a pair from `masked_source_cues` explains the sound far better.
 
     Votes miss a source that has no bin to itself, as happens with two steady noises.
     """
-    first = second = Sources(*(field[:, :1] for field in found))
+    first = second = SourceEstimates(*(field[:, :1] for field in found))
     for _ in range(3):
-        hidden = behind(cues, predictions(second, cues.hertz))
-        first, second = second, find_sources(hidden, 1, delays_s, balances)[0]
-    pair = Sources(*np.concatenate([first, second], axis=-1))
+        hidden = masked_source_cues(cues, predictions(second, cues.hertz))
+        first, second = second, find_sources(hidden, 1, delays_s, ilds)[0]
+    pair = SourceEstimates(*np.concatenate([first, second], axis=-1))
     before, after = (unexplained(cues, predictions(each, cues.hertz)) for each in (found, pair))
-    return Sources(*np.where((after < 0.5 * before)[:, None], pair, found))
+    return SourceEstimates(*np.where((after < 0.5 * before)[:, None], pair, found))
 
 
 def votes(
-    cues: Cues, weights: np.ndarray, taken: np.ndarray, delays_s: np.ndarray, balance: float
+    cues: Cues, weights: np.ndarray, taken: np.ndarray, delays_s: np.ndarray, ild: float
 ) -> np.ndarray:
     """The mean vote for each delay, (excerpts, delays).
 
@@ -69,7 +69,7 @@ def votes(
     """
     phase = 2 * np.pi * delays_s[:, None] * cues.hertz
     cos, sin = np.cos(phase).astype(f32), np.sin(phase).astype(f32)
-    totals = _votes(cues.vectors, weights, taken, cos, sin, f32(balance))
+    totals = _votes(cues.vectors, weights, taken, cos, sin, f32(ild))
     return totals * LOOSE / (weights.sum(axis=(1, 2))[:, None] + f32(1e-20))
 
 
@@ -80,18 +80,18 @@ def _votes(
     taken: np.ndarray,
     cos: np.ndarray,
     sin: np.ndarray,
-    balance: np.float32,
+    ild: np.float32,
 ) -> np.ndarray:
     excerpts, frames, bins = weights.shape
     result = np.zeros((excerpts, len(cos)), f32)
-    across = f32(0.5) * np.sqrt(f32(1) - balance * balance)
+    across = f32(0.5) * np.sqrt(f32(1) - ild * ild)
     x, y = np.empty(bins, f32), np.empty(bins, f32)
     rest, given = np.empty(bins, f32), np.empty(bins, f32)
     for e in range(excerpts):
         for t in range(frames):
             for f in range(bins - 1):
                 x[f], y[f] = across * vectors[e, 0, t, f], across * vectors[e, 1, t, f]
-                rest[f] = LOOSE + f32(0.5) * (f32(1) - balance * vectors[e, 2, t, f])
+                rest[f] = LOOSE + f32(0.5) * (f32(1) - ild * vectors[e, 2, t, f])
                 given[f] = f32(1) / (LOOSE + taken[e, t, f])
             for d in range(len(cos)):
                 total = f32(0)
@@ -102,16 +102,18 @@ def _votes(
     return result
 
 
-def refined(cues: Cues, weights: np.ndarray, sources: Sources, rounds: int = 1) -> Sources:
+def refined(
+    cues: Cues, weights: np.ndarray, sources: SourceEstimates, rounds: int = 1
+) -> SourceEstimates:
     """Move each source to the middle of the bins that fit it, under its own `weights`."""
     for _ in range(rounds):
         predicted = predictions(sources, cues.hertz)
         sums = _fit(cues.vectors, cues.power, weights, predicted, f32(2 * np.pi) * cues.hertz)
-        turn, stiffness, balance, mass, loose, tight = np.moveaxis(sums, -1, 0) + f32(1e-20)
+        turn, stiffness, ild, mass, loose, tight = np.moveaxis(sums, -1, 0) + f32(1e-20)
         moved = mass > 1e-12
-        sources = Sources(
+        sources = SourceEstimates(
             sources.delay_s + np.where(moved, turn / stiffness, 0),
-            np.where(moved, np.clip(balance / mass, -0.999, 0.999), sources.balance),
+            np.where(moved, np.clip(ild / mass, -0.999, 0.999), sources.ild),
             loose,
             tight / (loose + f32(0.1)),
         )
@@ -130,7 +132,7 @@ def _fit(
     sums = np.empty((excerpts, count, 6), f32)
     for e in range(excerpts):
         for s in range(count):
-            turn = stiffness = balance = mass = loose = tight = f32(0)
+            turn = stiffness = ild = mass = loose = tight = f32(0)
             for t in range(frames):
                 for f in range(bins - 1):
                     x, y, z = vectors[e, 0, t, f], vectors[e, 1, t, f], vectors[e, 2, t, f]
@@ -144,10 +146,10 @@ def _fit(
                     pull = weight * vote * close * np.sqrt(np.sqrt(power[e, t, f]))
                     turn += pull * omega[f] * (y * px - x * py)
                     stiffness += pull * omega[f] * omega[f] * (px * px + py * py)
-                    # Onsets get no extra say in the balance: there one ear is simply ahead.
+                    # Onsets get no extra weight in the ILD, since they reach one ear first.
                     pull = min(weight, STEADY_WEIGHT) * vote**4 * np.sqrt(power[e, t, f])
-                    balance += pull * z
+                    ild += pull * z
                     mass += pull
-            for index, total in enumerate((turn, stiffness, balance, mass, loose, tight)):
+            for index, total in enumerate((turn, stiffness, ild, mass, loose, tight)):
                 sums[e, s, index] = total
     return sums

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from seldcore.agents.belief import Body
-from seldcore.agents.replay import Batch
+from seldcore.agents.replay import ReplayBatch
 from seldcore.agents.settings import TrainingSettings
 from seldcore.agents.spectra import PAPER_STFT, Stft
 from seldcore.errors import InputError
@@ -99,7 +99,7 @@ class PaperLearner:
         self.target = copy.deepcopy(network)
         self.optimiser = torch.optim.Adam(network.parameters())
 
-    def update(self, batch: Batch, settings: TrainingSettings, updates: int) -> float:
+    def update(self, batch: ReplayBatch, settings: TrainingSettings, updates: int) -> float:
         if batch.states.size > _MAX_BATCH_SAMPLES:
             raise InputError("That batch would need over 5 GB; use fewer or shorter excerpts.")
         if updates % settings.target_updates == 0:
@@ -117,5 +117,5 @@ class PaperLearner:
         self.optimiser.step()
         return loss.item()
 
-    def felt(self, rewards: np.ndarray) -> np.ndarray:
+    def clipped_rewards(self, rewards: np.ndarray) -> np.ndarray:
         return rewards

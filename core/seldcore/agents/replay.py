@@ -11,7 +11,7 @@ MAX_BYTES = 1_500_000_000
 _LEAST_ROWS = 16
 
 
-class Batch(NamedTuple):
+class ReplayBatch(NamedTuple):
     """Q(state, action) should equal reward + discount × the value of the later state."""
 
     states: np.ndarray
@@ -59,7 +59,9 @@ class Replay:
         self.actions[row], self.rewards[row], self.won[row] = actions, rewards, won
         self.added += 1
 
-    def sample(self, rng: np.random.Generator, size: int, lookahead: int, discount: float) -> Batch:
+    def sample(
+        self, rng: np.random.Generator, size: int, lookahead: int, discount: float
+    ) -> ReplayBatch:
         """Returns over `lookahead` steps, or to the episode's end. Needs `lookahead` + 2 rows."""
         rows, rooms = self.last.shape
         start = (
@@ -74,7 +76,7 @@ class Replay:
             rewards += going * discounts * self.rewards[row, room]
             discounts *= np.where(going, discount * ~self.won[row, room], 1)
             row = (row + going) % rows
-        return Batch(
+        return ReplayBatch(
             self.states[start, room],
             self.actions[start, room],
             rewards.astype(np.float32),

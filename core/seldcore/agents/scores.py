@@ -9,14 +9,14 @@ _LIMIT = 1e-10
 """Keeps a perfect or an empty estimate within ±100 dB."""
 
 
-class Scores(NamedTuple):
+class SeparationScores(NamedTuple):
     """One value a reference."""
 
     si_sdr_db: np.ndarray
     si_sir_db: np.ndarray
 
 
-def paired_scores(references: np.ndarray, estimates: np.ndarray) -> Scores:
+def paired_scores(references: np.ndarray, estimates: np.ndarray) -> SeparationScores:
     """Each of (sources, samples) estimates against the reference in the same row."""
     references, estimates = references.astype(float), estimates.astype(float)
     energy = np.maximum((references**2).sum(axis=1), np.finfo(float).tiny)
@@ -30,17 +30,17 @@ def paired_scores(references: np.ndarray, estimates: np.ndarray) -> Scores:
         noise = (unwanted**2).sum(axis=1) + _LIMIT * wanted + np.finfo(float).tiny
         return 10 * np.log10(wanted / noise + _LIMIT)
 
-    return Scores(ratio_db(errors), ratio_db(interference))
+    return SeparationScores(ratio_db(errors), ratio_db(interference))
 
 
-def separation_scores(references: np.ndarray, estimates: np.ndarray) -> Scores:
+def separation_scores(references: np.ndarray, estimates: np.ndarray) -> SeparationScores:
     """(sources, channels, samples) estimates in their best order, as a mean over channels."""
 
-    def in_order(order: tuple[int, ...]) -> Scores:
+    def in_order(order: tuple[int, ...]) -> SeparationScores:
         channels = zip(
             references.swapaxes(0, 1), estimates[list(order)].swapaxes(0, 1), strict=True
         )
-        return Scores(*np.mean([paired_scores(*channel) for channel in channels], axis=0))
+        return SeparationScores(*np.mean([paired_scores(*channel) for channel in channels], axis=0))
 
     orders = permutations(range(len(estimates)), len(references))
     return max(map(in_order, orders), key=lambda scores: scores.si_sdr_db.mean())

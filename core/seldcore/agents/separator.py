@@ -6,7 +6,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from seldcore.agents.cues import Cues, Sources, compiled, f32, misfits, predictions, unexplained
+from seldcore.agents.cues import (
+    Cues,
+    SourceEstimates,
+    compiled,
+    f32,
+    misfits,
+    predictions,
+    unexplained,
+)
 
 _INPUTS, _HIDDEN = 8, 12
 _BINS_AT_ONCE = 2**15
@@ -25,7 +33,7 @@ class Separator(nn.Module):
         self.hidden = nn.Linear(_INPUTS, _HIDDEN)
         self.output = nn.Linear(_HIDDEN, 2)
 
-    def forward(self, cues: Cues, sources: Sources) -> tuple[Tensor, Tensor]:
+    def forward(self, cues: Cues, sources: SourceEstimates) -> tuple[Tensor, Tensor]:
         """Masks and log diffuseness, each (excerpts, sources, frames, frequencies)."""
         step = max(1, _BINS_AT_ONCE // (cues.power[0].size * sources.delay_s.shape[1]))
         predicted = predictions(sources, cues.hertz)
@@ -44,7 +52,7 @@ class Separator(nn.Module):
         # These scales, and the 0.4 above, let Adam's small steps get there in a hundred updates.
         return (3 * logits).softmax(dim=1), 6 * log_diffuseness
 
-    def images(self, spectra: Tensor, cues: Cues, sources: Sources) -> Tensor:
+    def images(self, spectra: Tensor, cues: Cues, sources: SourceEstimates) -> Tensor:
         """What each source adds at each ear, (excerpts, sources, 2, frames, frequencies).
 
         This is the multichannel Wiener filter. Where the sources are sharp it nulls one to leave

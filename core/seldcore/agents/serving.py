@@ -56,10 +56,10 @@ def train(requests: Requests, answer: Answer) -> None:
 
 
 def play(requests: Requests, answer: Answer) -> None:
-    """Each request names a method of `Player`, and gives its arguments."""
-    from seldcore.agents.player import Player
+    """Each request names a method of `AgentServer`, and gives its arguments."""
+    from seldcore.agents.agent_server import AgentServer
 
-    player = Player()
+    player = AgentServer()
     while request := requests.get():
         try:
             answer(getattr(player, request[0])(*request[1:]))

@@ -12,11 +12,11 @@ import torch
 from seldcore.agents.default import DefaultLearner, DefaultNetwork
 from seldcore.agents.networks import new_network, one_thread
 from seldcore.agents.paper import PaperLearner
-from seldcore.agents.practice import Practice, SeparationExam
 from seldcore.agents.remixing import Remixer
 from seldcore.agents.replay import Replay
 from seldcore.agents.run_files import Metrics
 from seldcore.agents.settings import TrainingSettings
+from seldcore.agents.training_environments import TrainingEnvironments, ValidationSet
 from seldcore.navigation.world import Action
 
 
@@ -41,8 +41,10 @@ class Trainer:
         self.settings, self.counts = settings, counts or Counts()
         self._rng = np.random.default_rng([settings.seed, self.counts.steps])
         # Far from the small seeds on which agents are evaluated.
-        self.practice = Practice(settings, env_options, int(self._rng.integers(2**48, 2**49)))
-        self._exam = SeparationExam(self.practice.options)
+        self.envs = TrainingEnvironments(
+            settings, env_options, int(self._rng.integers(2**48, 2**49))
+        )
+        self.validation = ValidationSet(self.envs.options)
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
         self.network = new_network(settings, env_options).to(self._device)
         self.learner: DefaultLearner | PaperLearner
@@ -71,16 +73,16 @@ class Trainer:
         self.counts.time_s += time.perf_counter() - began
 
     def _step(self) -> None:
-        settings, practice, rooms = self.settings, self.practice, self.settings.rooms
+        settings, envs, rooms = self.settings, self.envs, self.settings.rooms
         states = self._states
         with torch.no_grad():
             best = self.network(torch.from_numpy(states).to(self._device)).argmax(dim=1).cpu()
         exploring = self._rng.random(rooms) < settings.epsilon(self.counts.steps)
         self._actions = np.where(exploring, self._rng.integers(4, size=rooms), best.numpy())
 
-        last, was_alone = practice.over, practice.alone
-        rewards, won = practice.step(self._actions)
-        self._replay.add(states, last, self._actions, self.learner.felt(rewards), won)
+        last, was_alone = envs.over, envs.alone
+        rewards, won = envs.step(self._actions)
+        self._replay.add(states, last, self._actions, self.learner.clipped_rewards(rewards), won)
         self._tally(~last, rewards, won)
         self._states = self._listen()
 
@@ -88,10 +90,10 @@ class Trainer:
         if self.remixer:
             # While it walks, a source is nearly always dead ahead, which would teach little.
             turned = self._actions >= Action.RIGHT
-            self._remix(self.remixer, practice.alone & (turned | ~was_alone))
+            self._remix(self.remixer, envs.alone & (turned | ~was_alone))
 
     def _listen(self) -> np.ndarray:
-        return self._senses(self.practice.observations, self._actions, self.practice.fresh)
+        return self._senses(self.envs.observations, self._actions, self.envs.fresh)
 
     def _learn(self, steps: int) -> None:
         settings, replay = self.settings, self._replay
@@ -108,13 +110,13 @@ class Trainer:
 
     def _remix(self, remixer: Remixer, solos: np.ndarray) -> None:
         for room in np.flatnonzero(solos):
-            remixer.keep(self.practice.observations[room], self.practice.kinds[room])
+            remixer.keep(self.envs.observations[room], self.envs.kinds[room])
         steps_each = 64 if self.counts.remixes < 100 else 400
         if self._rng.random() < self.settings.rooms / steps_each:
             self.counts.remixes += remixer.update(self.counts.remixes)
 
     def _tally(self, played: np.ndarray, rewards: np.ndarray, won: np.ndarray) -> None:
-        over = self.practice.over
+        over = self.envs.over
         self._playing += np.column_stack([played, rewards])
         self._finished += zip(won[over], *self._playing[over].T, strict=True)
         self._playing[over], self._has_finished[over] = 0, True
@@ -129,7 +131,7 @@ class Trainer:
         if self._finished and self._has_finished.all():
             episodes, self._finished = np.mean(self._finished, axis=0).tolist(), []
         loss, self._losses = float(np.mean(self._losses or [np.nan])), []
-        scores = self._exam.scores_db(self.network).tolist()
+        scores = self.validation.scores_db(self.network).tolist()
         counts.time_s += time.perf_counter() - began
         values = [*episodes, loss, self.settings.epsilon(counts.steps), *scores]
         return Metrics(counts.time_s, counts.steps, counts.episodes, *values)

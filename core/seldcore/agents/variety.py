@@ -44,23 +44,19 @@ def varied_sounds(count: int, sample_rate: int, seed: int) -> list[np.ndarray]:
     return sounds
 
 
-def speech(rng: Random, sample_rate: int, text: str) -> np.ndarray:
-    """`text` in a random voice of espeak-ng."""
+def _speech(rng: Random, sample_rate: int) -> np.ndarray:
+    """A few nonsense words in a random voice of espeak-ng."""
     if not shutil.which("espeak-ng"):
         raise InputError("Varied sounds need espeak-ng for their speech; install it.")
+    text = " ".join(
+        "".join(rng.choice(_SYLLABLES, rng.integers(1, 4))) + rng.choice(["", "", "", "", ",", "?"])
+        for _ in range(rng.integers(3, 10))
+    )
     voice = f"{rng.choice(_VOICES)}+{rng.choice(_VARIANTS)}"
     style = ["-v", voice, "-p", str(rng.integers(20, 80)), "-s", str(rng.integers(120, 210))]
     wav = subprocess.run(["espeak-ng", "--stdout", *style, text], capture_output=True, check=True)
     samples, rate = soundfile.read(io.BytesIO(wav.stdout), dtype="float32")
     return resample(np.trim_zeros(samples), rate, sample_rate)
-
-
-def _speech(rng: Random, sample_rate: int) -> np.ndarray:
-    words = [
-        "".join(rng.choice(_SYLLABLES, rng.integers(1, 4))) + rng.choice(["", "", "", "", ",", "?"])
-        for _ in range(rng.integers(3, 10))
-    ]
-    return speech(rng, sample_rate, " ".join(words))
 
 
 def _coloured(rng: Random, sound: np.ndarray, depth_db: float) -> np.ndarray:

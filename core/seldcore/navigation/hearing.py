@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from seldcore.navigation.direct_sound import add_direct_sound, blank_stairs, running_sums
-from seldcore.navigation.microphones import Ambisonic, Microphone, Pair, Transfer, ear_positions
+from seldcore.navigation.microphones import Ambisonic, Pair, Receiver, Transfer, ear_positions
 from seldcore.navigation.settings import Senses
 from seldcore.navigation.world import World
 from seldcore.simulation.acoustics import Acoustics
@@ -26,7 +26,7 @@ class Hearing:
     def __init__(self, world: World, senses: Senses, loops: Sequence[np.ndarray]) -> None:
         self._room, self._senses = world.room, senses
         order, room = senses.ambisonic_order, world.room
-        self._microphone: Microphone = Ambisonic(order) if order else Pair(senses.ear_spacing_m)
+        self._microphone: Receiver = Ambisonic(order) if order else Pair(senses.ear_spacing_m)
         self.channels = self._microphone.channels
         samples, self._lengths = np.concatenate(loops), np.array([len(loop) for loop in loops])
         starts = np.cumsum(self._lengths) - self._lengths

@@ -25,7 +25,7 @@ def ear_positions(position: np.ndarray, heading_deg: np.ndarray, spacing_m: floa
     return position[..., None, :] + spacing_m / 2 * ears
 
 
-class Microphone(Protocol):
+class Receiver(Protocol):
     channels: int
 
     def response(
@@ -81,7 +81,7 @@ def raised(position: np.ndarray) -> Point:
 
 
 def responses(
-    acoustics: Acoustics, microphone: Microphone, state: WorldState, bounces: range | None = None
+    acoustics: Acoustics, microphone: Receiver, state: WorldState, bounces: range | None = None
 ) -> dict[int, np.ndarray]:
     """From each source that sounds, by its index."""
     return {
@@ -96,7 +96,7 @@ class Transfer:
     def __init__(
         self,
         acoustics: Acoustics,
-        microphone: Microphone,
+        microphone: Receiver,
         state: WorldState,
         frames: int,
         bounces: range | None = None,

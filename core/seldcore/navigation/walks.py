@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seldcore.audio.fades import fade_in
-from seldcore.navigation.microphones import Microphone, Transfer
+from seldcore.navigation.microphones import Receiver, Transfer
 from seldcore.navigation.world import WorldState
 from seldcore.progress import Progress, reporting, unreported
 from seldcore.simulation.acoustics import Acoustics
@@ -25,7 +25,7 @@ class Stay(NamedTuple):
 def walk_sound(
     walk: Sequence[Stay],
     acoustics: Acoustics,
-    microphone: Microphone,
+    microphone: Receiver,
     loops: Sequence[np.ndarray],
     progress: Progress = unreported,
 ) -> np.ndarray:

@@ -14,7 +14,7 @@ from seldviz.gui.navigation.model import Display
 from seldviz.gui.navigation.pilot import YOU, Pace, Pilot
 from seldviz.gui.navigation.room_io import RoomFiles
 from seldviz.gui.navigation.room_mouse import RoomMouse
-from seldviz.gui.navigation.views.workspace import Workspace
+from seldviz.gui.navigation.views.workspace import WorldWorkspace
 from seldviz.gui.shared.actions import set_icon
 from seldviz.gui.shared.page import Page
 
@@ -41,7 +41,7 @@ class Commands:
         self._show()
         self._show_pilot()
 
-    def add_view_menu(self, workspace: Workspace, floor: QWidget) -> None:
+    def add_view_menu(self, workspace: WorldWorkspace, floor: QWidget) -> None:
         """Once every panel is there."""
         page, model = self._page, self._model
         add = partial(page.action, "&View")
@@ -140,7 +140,7 @@ class Commands:
         if limits.low <= speed <= limits.high:
             self._pilot.set_speed(speed)
 
-    def _go_to(self, workspace: Workspace, title: str) -> None:
+    def _go_to(self, workspace: WorldWorkspace, title: str) -> None:
         workspace.go_to(title)
         self._keys.yield_arrows()
 

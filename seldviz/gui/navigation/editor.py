@@ -12,7 +12,7 @@ from seldviz.gui.shared.jobs import Task, Worker
 _UNDO_STEPS = 200
 
 
-class Editor(QObject):
+class SceneEditor(QObject):
     """A scene takes effect once its sounds are read, so an unreadable one changes nothing."""
 
     changed = pyqtSignal(object)

@@ -19,7 +19,7 @@ from seldcore.navigation.walks import Stay
 from seldcore.navigation.world import World
 from seldcore.settings import Settings, setting
 from seldcore.simulation.room_files import PRESETS
-from seldviz.gui.navigation.editor import Editor
+from seldviz.gui.navigation.editor import SceneEditor
 
 STAY_S = (0.5, 4.0)
 """In a saved walk, each stay lasts as long as it did, but within these bounds."""
@@ -56,7 +56,7 @@ class OtoWorldModel(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.editor = Editor()
+        self.editor = SceneEditor()
         self.editor.changed.connect(self._take_scene)
         self.display = Display()
         self.game = Game()

@@ -28,7 +28,7 @@ from seldviz.gui.navigation.views.room_panel import RoomPanel
 from seldviz.gui.navigation.views.room_view import RoomView
 from seldviz.gui.navigation.views.scoreboard import Scoreboard
 from seldviz.gui.navigation.views.sphere_panel import SpherePanel
-from seldviz.gui.navigation.views.workspace import Workspace
+from seldviz.gui.navigation.views.workspace import WorldWorkspace
 from seldviz.gui.navigation.voice import RoomVoice
 from seldviz.gui.shared.audio_output import RATE, AudioOutput
 from seldviz.gui.shared.jobs import Task, Worker
@@ -133,7 +133,7 @@ class OtoWorldPage(Page):
         self.game_panel = GamePanel(model, theme, self.attempt, commands.add_source)
         self.room_view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._room_card = card(self.scoreboard, self.room_view)
-        self.workspace = Workspace(self._room_card, self.sphere, theme)
+        self.workspace = WorldWorkspace(self._room_card, self.sphere, theme)
         self.panels, self.sides = self.workspace.panels, self.workspace.sides
         self.workspace.add_panel("Ears", self.ears)
         self.workspace.add_side("Room", self.room_panel)

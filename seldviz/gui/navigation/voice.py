@@ -11,7 +11,7 @@ from PyQt6.QtCore import QObject
 
 from seldcore.audio.heads import Head
 from seldcore.navigation.live_mix import LiveMix
-from seldcore.navigation.microphones import Ambisonic, Microphone, Pair, responses
+from seldcore.navigation.microphones import Ambisonic, Pair, Receiver, responses
 from seldcore.navigation.settings import Senses
 from seldcore.navigation.world import WorldState
 from seldcore.simulation.acoustics import Acoustics
@@ -46,7 +46,7 @@ def acoustics_of(room: Room, sample_rate: int, sources: int = 1) -> Acoustics:
 
 
 @lru_cache(maxsize=6)
-def ears(head: Head | None, layer: Layer = DIRECT) -> Microphone:
+def ears(head: Head | None, layer: Layer = DIRECT) -> Receiver:
     if head is None:
         return Pair(Senses().ear_spacing_m, exact=layer is not LATE)
     return Ambisonic(layer.order, exact=False, head=head)

@@ -11,7 +11,7 @@ from seldcore.navigation.settings import Rules
 from seldviz.gui.shared.audio_output import RATE
 
 
-class Line:
+class AgentClient:
     """The playing process, started when it is first needed. Any worker's thread may ask it."""
 
     def __init__(self) -> None:
@@ -45,10 +45,10 @@ class Line:
 
 
 class Driver:
-    def __init__(self, line: Line, name: str, rules: Callable[[], Rules]) -> None:
+    def __init__(self, client: AgentClient, name: str, rules: Callable[[], Rules]) -> None:
         """`name` is what `load_agent` takes."""
-        self._line, self._name, self._rules = line, name, rules
-        self.env_options: dict[str, Any] = line.ask("describe", name).env_options
+        self._client, self._name, self._rules = client, name, rules
+        self.env_options: dict[str, Any] = client.ask("describe", name).env_options
         self.mind: Mind | None = None
         self._fresh = True
 
@@ -57,6 +57,6 @@ class Driver:
 
     def act(self, observation: Any) -> int:
         moves = {name: getattr(self._rules(), name) for name in ("step_m", "turn_deg", "radius_m")}
-        mind = self._line.ask("decide", self._name, moves, observation, self._fresh, RATE)
+        mind = self._client.ask("decide", self._name, moves, observation, self._fresh, RATE)
         self.mind, self._fresh = mind, False
         return mind.action

@@ -11,14 +11,14 @@ from PyQt6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from seldcore.agents.messages import Standing
 from seldviz.gui.navigation.learning.belief_overlay import BeliefOverlay
 from seldviz.gui.navigation.learning.curves_view import CurvesView
-from seldviz.gui.navigation.learning.driver import Driver, Line
+from seldviz.gui.navigation.learning.driver import AgentClient, Driver
 from seldviz.gui.navigation.learning.earphone import Earphone
 from seldviz.gui.navigation.learning.learn_panel import LearnPanel
 from seldviz.gui.navigation.learning.mind_view import MindView
 from seldviz.gui.navigation.learning.training import State, Training
 from seldviz.gui.navigation.pilot import Pilot
 from seldviz.gui.navigation.views.room_view import RoomView
-from seldviz.gui.navigation.views.workspace import Workspace
+from seldviz.gui.navigation.views.workspace import WorldWorkspace
 from seldviz.gui.navigation.voice import RoomVoice
 from seldviz.gui.shared.actions import set_icon, tool_button
 from seldviz.gui.shared.dialogs import ask_open, ask_save
@@ -32,12 +32,12 @@ _MENU = "&Agent"
 
 class Learning(QObject):
     def __init__(
-        self, page: Page, pilot: Pilot, voice: RoomVoice, floor: RoomView, workspace: Workspace
+        self, page: Page, pilot: Pilot, voice: RoomVoice, floor: RoomView, workspace: WorldWorkspace
     ) -> None:
         super().__init__(page)
         self._page, self._model, self._pilot = page, pilot.model, pilot
         self._voice, self._floor, self._workspace = voice, floor, workspace
-        self.training, self.line, self._earphone = Training(), Line(), Earphone()
+        self.training, self.client, self._earphone = Training(), AgentClient(), Earphone()
         self.loader = page.watch(Worker(self))
         self._add_actions()
         self._add_views()
@@ -63,11 +63,11 @@ class Learning(QObject):
             self._pilot.choose(LOADED)
 
         self.loader.submit(
-            f"Loading {path.name}", lambda _: self.line.ask("describe", str(path)), loaded
+            f"Loading {path.name}", lambda _: self.client.ask("describe", str(path)), loaded
         )
 
     def shut_down(self) -> None:
-        self.line.close()
+        self.client.close()
         self.training.shut_down()
 
     def _add_actions(self) -> None:
@@ -121,12 +121,12 @@ class Learning(QObject):
         self._floor.overlays.append(self._draw_belief)
 
     def _add_driver(self, label: str, name: str) -> None:
-        make = partial(Driver, self.line, name, lambda: self._model.scene.rules)
+        make = partial(Driver, self.client, name, lambda: self._model.scene.rules)
         self._pilot.add_driver(label, make)
 
     def _train(self) -> None:
         self.training.start(self._model.scene)
-        self.line.open()
+        self.client.open()
         for title in ("Curves", "Learn"):
             self._workspace.show_panel(title)
 

@@ -8,7 +8,7 @@ from seldviz.gui.shared.preferences import preferences
 from seldviz.gui.shared.theme import Theme
 
 
-class Workspace(QSplitter):
+class WorldWorkspace(QSplitter):
     def __init__(self, room: QWidget, sphere: QWidget, theme: Theme) -> None:
         super().__init__()
         self._theme = theme

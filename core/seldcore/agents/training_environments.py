@@ -21,7 +21,7 @@ from seldcore.simulation.room_files import ROOM_OPTIONS
 MIN_OBSERVATION_S = 0.1
 
 
-class Practice:
+class TrainingEnvironments:
     """Each room starts its next episode on the step after the one that ended the last."""
 
     def __init__(
@@ -74,7 +74,7 @@ def _joined(batches: Any) -> Any:
     return np.concatenate(batches)
 
 
-class SeparationExam:
+class ValidationSet:
     """Fixed starts of episodes with each source's own signal, which nothing learns from."""
 
     def __init__(self, env_options: Mapping[str, Any], scored_s: float = 8) -> None:

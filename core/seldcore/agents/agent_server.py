@@ -21,7 +21,7 @@ from seldcore.spatial.arrays import SOUND_SPEED_M_S
 _PIXELS = 240
 
 
-class Player:
+class AgentServer:
     def __init__(self) -> None:
         self._agent: Agent | None = None
         self._choice: tuple = ()
