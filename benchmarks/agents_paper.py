@@ -15,8 +15,8 @@ from matplotlib.figure import Figure
 
 from seldcore.agents.run import Run
 from seldcore.agents.run_files import Metrics
-from seldcore.files import atomic_write
 from seldcore.navigation.evaluation import evaluate
+from seldcore.outputs import Purpose, atomic_write
 from seldviz.cli.terminal import progress_bar
 
 
@@ -67,7 +67,9 @@ def main() -> None:
     rows, options = train(arguments.episodes, arguments.seed, arguments.full)
     steps = {"paper's agent": np.array([row.episode_steps for row in rows])}
     steps |= {name: evaluate(name, len(rows), **options).steps for name in ("random", "oracle")}
-    with atomic_write(arguments.output) as temporary:
+    with atomic_write(
+        arguments.output, Purpose("a benchmark's figure"), overwrite=True
+    ) as temporary:
         draw(steps, rows).savefig(temporary, dpi=90)
     for name, counts in steps.items():
         print(f"{name}: {counts.mean():.0f} steps, {np.mean(counts < 1000):.0%} won")

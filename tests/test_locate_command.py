@@ -100,7 +100,7 @@ def test_an_edit_that_no_longer_finds_its_source_is_reported(capsys):
 def test_a_reference_is_never_overwritten(folder, capsys):
     (folder / "in/left.csv").write_text("0,1,0,90,20\n")
     assert main(["locate", "in/left.wav", "-o", "in"]) == 2
-    assert "reference" in capsys.readouterr().err
+    assert "--overwrite" in capsys.readouterr().err
     assert (folder / "in/left.csv").read_text() == "0,1,0,90,20\n"
 
 

@@ -1,54 +1,20 @@
-"""Safe reading and writing, and the versioned TOML documents that users keep."""
+"""Reading text and versioned TOML documents, with one sentence for what goes wrong."""
 
 import csv
+import hashlib
 import os
 import tomllib
-import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
-
-import tomli_w
 
 from seldcore.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
 MAX_DOCUMENT_BYTES = 2**20
-
-
-@contextmanager
-def atomic_write(path: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[Path]:
-    """Yield a temporary path with the same suffix, which replaces `path` if the block succeeds.
-
-    Refuses a `path` that is one of `inputs`.
-    """
-    target = Path(os.path.realpath(path))
-    temporary = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
-    with explaining_writes(path):
-        require_not_input(path, inputs)
-        if target.exists() and not target.is_file():
-            raise InputError(f"{path} is not a plain file; write to another name.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            temporary.touch()
-            yield temporary
-            temporary.replace(target)
-        finally:
-            temporary.unlink(missing_ok=True)
-
-
-def holds_data(path: PathLike) -> bool:
-    """Whether writing to `path` would lose anything."""
-    with explaining_writes(path):
-        return Path(path).is_file() and Path(path).stat().st_size > 0
-
-
-def require_not_input(path: PathLike, inputs: Iterable[PathLike]) -> None:
-    target = Path(os.path.realpath(path))
-    if target.exists() and any(Path(each).exists() and target.samefile(each) for each in inputs):
-        raise InputError(f"{path} is one of the inputs; write to another name.")
+_DIGEST_BLOCKS, _DIGEST_BLOCK_BYTES = 256, 2**16
 
 
 @contextmanager
@@ -87,16 +53,6 @@ def as_text_cell(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def write_csv(
-    path: PathLike, rows: Iterable[Iterable[object]], inputs: Iterable[PathLike] = ()
-) -> None:
-    with (
-        atomic_write(path, inputs) as temporary,
-        temporary.open("w", encoding="utf-8", newline="") as file,
-    ):
-        write_rows(file, rows)
-
-
 def write_rows(file: TextIO, rows: Iterable[Iterable[object]]) -> None:
     csv.writer(file, lineterminator="\n").writerows(rows)
 
@@ -115,22 +71,34 @@ def read_text(path: PathLike, max_bytes: int) -> str:
             raise InputError(f"{path} is not UTF-8 text; save it again as UTF-8.") from error
 
 
-def write_document(path: PathLike, kind: str, version: int, table: Mapping[str, Any]) -> None:
-    """Write `table` as TOML, marked with what it is and its format's version."""
-    text = tomli_w.dumps({"format": f"seldviz {kind}", "version": version, **table})
-    with atomic_write(path) as temporary:
-        temporary.write_text(text, encoding="utf-8")
+def quick_digest(file: Path) -> str:
+    """SHA-256 of a file's size and of all of it, or of 16 MiB from all over a larger one."""
+    try:
+        with file.open("rb") as opened:
+            size = opened.seek(0, 2)
+            digest = hashlib.sha256(str(size).encode())
+            for start in range(0, size, max(size // _DIGEST_BLOCKS, _DIGEST_BLOCK_BYTES)):
+                opened.seek(start)
+                digest.update(opened.read(_DIGEST_BLOCK_BYTES))
+    except OSError:  # a file that is gone must not keep the edits from being saved
+        return ""
+    return digest.hexdigest()
+
+
+def document_table(path: PathLike) -> dict[str, Any]:
+    """A TOML file as it stands."""
+    try:
+        return tomllib.loads(read_text(path, MAX_DOCUMENT_BYTES))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}; correct that line.") from error
 
 
 def read_document(path: PathLike, kind: str, version: int) -> dict[str, Any]:
-    """Read what `write_document` wrote. A typed file may leave the marks out.
+    """Read what `outputs.write_document` wrote. A typed file may leave the marks out.
 
     Top-level keys are folded, so that `Min-Pts` is `min_pts`.
     """
-    try:
-        typed = tomllib.loads(read_text(path, MAX_DOCUMENT_BYTES))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}; correct that line.") from error
+    typed = document_table(path)
     if not typed:
         raise InputError(f"{path} is empty; save it again or choose another file.")
     table = folded_keys(typed, path)

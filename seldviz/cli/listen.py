@@ -14,9 +14,11 @@ from typing import TYPE_CHECKING
 
 from seldcore.errors import InputError
 from seldcore.localisation.settings import SLIDERS, LocateSettings
+from seldcore.outputs import Output
 from seldcore.spatial.rotation import UPRIGHT
 from seldviz.cli.locate_flags import add_locate_flags, locate_settings
 from seldviz.cli.recording_flags import add_recording_flags, recording_options
+from seldviz.cli.terminal import add_overwrite_flag
 
 if TYPE_CHECKING:
     from seldviz.devices.microphone import Device, Microphone
@@ -31,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--first-channel", type=int, default=1, metavar="N", help="The microphone's first input.")
     add("--record", type=Path, metavar="FILE.wav", help="Also record to this new file.")
     add("--seconds", type=float, default=inf, metavar="S", help="Stop after this long.")
+    add_overwrite_flag(parser)
     add_locate_flags(parser, SLIDERS)
     add_recording_flags(parser)
 
@@ -48,6 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.seconds > 0:
         raise InputError(f"--seconds cannot be {arguments.seconds:g}; give a positive number.")
     settings, options = locate_settings(arguments), recording_options(arguments)
+    inputs = [path for path in (arguments.settings, arguments.geometry) if path]
     microphone = Microphone(
         Wiring(
             _device(arguments.device, devices),
@@ -55,10 +59,11 @@ def run(arguments: argparse.Namespace) -> int:
             arguments.channels,
             arguments.first_channel,
             options["orientation"] or UPRIGHT,
-            arguments.record,
         )
     )
     try:
+        if arguments.record:
+            microphone.capture.record_to(Output(arguments.record, inputs, arguments.overwrite))
         with suppress(KeyboardInterrupt, BrokenPipeError):
             _follow(microphone, settings, arguments.seconds)
     finally:

@@ -8,19 +8,19 @@ from pathlib import Path
 from seldcore.audio.parts import recordings_in
 from seldcore.audio.recording import open_recording
 from seldcore.errors import InputError
-from seldcore.evaluation.dialect_writers import DCASE_WRITERS
-from seldcore.evaluation.references import require_not_reference
+from seldcore.evaluation.dialect_writers import DCASE_WRITERS, require_room_for_estimates
 from seldcore.files import write_rows
 from seldcore.localisation.tracks_csv import track_rows, write_tracks
+from seldcore.outputs import Output, as_output
 from seldcore.parallel import map_files
 from seldcore.progress import Progress, part_of, unreported
-from seldcore.projects.exports import EXPORTS, export, export_kind
+from seldcore.projects.exports import EXPORTS, export, export_kind, output_for, require_exportable
 from seldcore.projects.project import PROJECT_SUFFIX, Project, load_project
 from seldcore.spatial.tracks import Track
 from seldcore.wording import counted
 from seldviz.cli.locate_flags import add_locate_flags, add_worker_flags, locate_settings
 from seldviz.cli.recording_flags import add_recording_flags, recording_options
-from seldviz.cli.terminal import complain, progress_bar, say
+from seldviz.cli.terminal import add_overwrite_flag, complain, progress_bar, say
 
 _WRITERS = {"tracks": write_tracks, **DCASE_WRITERS}
 
@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--format", choices=_WRITERS, default="tracks", help="The CSV's dialect. Default: tracks.")
     add("--start", type=float, metavar="S", help="Analyse from this second on.")
     add("--end", type=float, metavar="S", help="Analyse up to this second.")
+    add_overwrite_flag(parser)
     add_locate_flags(parser)
     add_recording_flags(parser)
     group = parser.add_argument_group("exports", "Each takes a file, or a folder for many inputs.")
@@ -52,7 +53,7 @@ class _Job:
     """One recording, as it goes to a worker."""
 
     path: Path
-    outputs: dict[str, Path]
+    outputs: dict[str, Output]
     """By dialect or kind of export. With none, the tracks come back to be printed."""
     arguments: argparse.Namespace
 
@@ -107,16 +108,20 @@ def _jobs(arguments: argparse.Namespace) -> list[_Job]:
 
     jobs = []
     taken: dict[str, Path] = {}
+    inputs = {path.resolve() for path in stems}
     for path, stem in stems.items():
         outputs = {kind: _output(kind, to, stem, len(stems)) for kind, to in targets.items()}
         for output in outputs.values():
+            if Path(output).resolve() in inputs:
+                raise InputError(f"{output} is one of the inputs; write to another name.")
             # Letter case is folded because macOS and Windows fold it.
-            if (key := str(output.resolve()).lower()) in taken:
+            if (key := str(Path(output).resolve()).lower()) in taken:
                 both = "Two outputs" if taken[key] == path else f"{taken[key]} and {path}"
                 raise InputError(f"{both} would both go to {output}; rename one.")
             taken[key] = path
         if arguments.scheduler:  # its workers run in other folders
-            path, outputs = path.absolute(), {k: p.absolute() for k, p in outputs.items()}
+            path = path.absolute()
+            outputs = {k: replace(o, path=Path(o).absolute()) for k, o in outputs.items()}
         jobs.append(_Job(path, outputs, arguments))
     if arguments.scheduler:
         for name in ("settings", "geometry"):
@@ -125,19 +130,19 @@ def _jobs(arguments: argparse.Namespace) -> list[_Job]:
     return jobs
 
 
-def _output(kind: str, target: Path, stem: str, count: int) -> Path:
+def _output(kind: str, target: Path, stem: str, count: int) -> Output:
     """The file that `target` names for one recording of `count`: itself, or one inside it."""
     suffixes = EXPORTS[kind].suffixes if kind in EXPORTS else (".csv",)
     if not suffixes:
-        return target / stem if count > 1 else target
+        return Output(target / stem if count > 1 else target)
     if target.suffix.lower() in suffixes and not target.is_dir():
         if count > 1:
             raise InputError(f"{target} cannot hold {count} recordings' results; give a folder.")
-        return target
+        return Output(target)
     if target.is_file() or (count == 1 and target.suffix[1:].isalpha() and not target.is_dir()):
         raise InputError(f"{target} is neither a folder nor a {suffixes[0]}; give one of those.")
     # STEM.mp4, STEM.txt or STEM.json may be the take's own video or notes.
-    return target / f"{stem}{f'_{kind}' * (kind in EXPORTS)}{suffixes[0]}"
+    return Output(target).inside(f"{stem}{f'_{kind}' * (kind in EXPORTS)}{suffixes[0]}")
 
 
 def _project(job: _Job) -> Project:
@@ -157,24 +162,36 @@ def _project(job: _Job) -> Project:
     return replace(project, settings=locate_settings(arguments, project.settings), span=span)
 
 
+def _checked_outputs(job: _Job, project: Project) -> dict[str, Output]:
+    """The job's outputs, each refused now if it would be after the analysis."""
+    recording, arguments = project.recording, job.arguments
+    inputs = [job.path, *filter(None, [arguments.settings, project.reference])]
+    outputs = {}
+    for kind, path in job.outputs.items():
+        outputs[kind] = output_for(as_output(path, inputs=inputs), recording, arguments.overwrite)
+        if kind in EXPORTS:
+            require_exportable(outputs[kind], recording, kind)
+        else:
+            require_room_for_estimates(outputs[kind], kind, recording.path)
+    return outputs
+
+
 def _locate(job: _Job, progress: Progress = unreported) -> tuple[str, list[Track]]:
     from seldcore.localisation.pipeline import Pipeline
 
     project = _project(job)
     recording = project.recording
-    inputs = [*recording.paths, *filter(None, [job.arguments.settings, project.reference])]
-    for kind in job.outputs.keys() & _WRITERS:
-        require_not_reference(job.outputs[kind], kind, recording.path)
+    outputs = _checked_outputs(job, project)
     steps = 1 + len(job.outputs.keys() & EXPORTS)
     parts = (part_of(progress, step, steps) for step in range(steps))
     result = Pipeline(recording).run(project.settings, project.span, next(parts))
     edited = project.edits.apply(result.tracks)
     tracks = edited.tracks
-    for kind, path in job.outputs.items():
+    for kind, path in outputs.items():
         if kind in _WRITERS:
-            _WRITERS[kind](path, tracks, inputs)
+            _WRITERS[kind](path, tracks)
         else:
-            export(path, result, kind, edited, inputs, next(parts))
+            export(path, result, kind, edited, progress=next(parts))
     found = counted(len(tracks), "source") if tracks else "no sources"
     written = f", written to {', '.join(map(str, job.outputs.values()))}" if job.outputs else ""
     sentences = [f"{job.path}: {found}{written}.", recording.why, *project.notes]

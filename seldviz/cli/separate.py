@@ -6,7 +6,7 @@ Writes STEM-1.wav, STEM-2.wav and so on: stereo, at the file's rate and length, 
 import argparse
 from pathlib import Path
 
-from seldviz.cli.terminal import progress_bar
+from seldviz.cli.terminal import add_overwrite_flag, progress_bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="pretrained (the default), a RUN_DIR or a saved agent.",
     )
     add("--sources", type=int, default=2, metavar="N", help="How many there are. Default: 2.")
+    add_overwrite_flag(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -31,6 +32,13 @@ def run(arguments: argparse.Namespace) -> int:
 
     network = load_agent(arguments.agent).network
     with progress_bar("Separating") as progress:
-        written = separate_file(network, file, arguments.output, arguments.sources, progress)
+        written = separate_file(
+            network,
+            file,
+            arguments.output,
+            arguments.sources,
+            progress,
+            overwrite=arguments.overwrite,
+        )
     print(*written, sep="\n")
     return 0

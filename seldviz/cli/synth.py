@@ -7,7 +7,7 @@ from pathlib import Path
 from seldcore.evaluation.scene_files import write_scenes
 from seldcore.simulation.scenes import SceneSettings
 from seldcore.simulation.scenes_responses import DIRECTIONS_FILE, directions_file
-from seldviz.cli.terminal import add_setting_flags, given_settings, progress_bar
+from seldviz.cli.terminal import add_overwrite_flag, add_setting_flags, given_settings, progress_bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         f"{DIRECTIONS_FILE} among them (file,azimuth_deg,elevation_deg) gives their directions.",
     )
     add("--convention", metavar="NAME", help="The responses' convention, as for `seldviz locate`.")
+    add_overwrite_flag(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -40,6 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
             arguments.responses,
             arguments.convention,
             progress,
+            overwrite=arguments.overwrite,
         )
     if arguments.responses and not directions_file(arguments.responses):
         print(

@@ -51,6 +51,15 @@ def add_setting_flags(
         parser.add_argument(flag, type=kind, metavar=metavar, help=text.replace("%", "%%"))
 
 
+def add_overwrite_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--overwrite",
+        action="store_true",
+        help="Also replace files that seldviz did not write for this purpose, or that have been "
+        "changed since. An input is never replaced.",
+    )
+
+
 def given_settings(arguments: argparse.Namespace, settings: type[Settings]) -> dict[str, Any]:
     """The settings whose flags were given."""
     values = {name: getattr(arguments, name, None) for name in settings.declared()}

@@ -18,7 +18,7 @@ from seldcore.agents.settings import TrainingSettings
 from seldcore.errors import InputError
 from seldcore.navigation.settings import Rules, Senses
 from seldviz.cli.room_flags import add_room_flags, room_options
-from seldviz.cli.terminal import add_setting_flags, given_settings, new_bar
+from seldviz.cli.terminal import add_overwrite_flag, add_setting_flags, given_settings, new_bar
 
 if TYPE_CHECKING:
     from seldcore.agents.run import Run
@@ -36,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"How long to train. Default: what an interrupted run has left, else {MINUTES:g}.",
     )
     add("--steps", type=int, metavar="N", help="Stop at this many steps, for a repeatable run.")
+    add_overwrite_flag(parser)
     add_room_flags(parser, "paper-8x8")
     add_setting_flags(parser, TrainingSettings)
     add_setting_flags(parser, Rules)
@@ -56,7 +57,10 @@ def run(arguments: argparse.Namespace) -> int:
     from seldcore.agents.run import Run
 
     changes = given_settings(arguments, TrainingSettings)
-    with Run(arguments.output, options, **changes) as training, _interruptions() as interrupted:
+    with (
+        Run(arguments.output, options, overwrite=arguments.overwrite, **changes) as training,
+        _interruptions() as interrupted,
+    ):
         counts = training.trainer.counts
         if arguments.minutes or (not arguments.steps and counts.time_s >= training.planned_s):
             training.planned_s = counts.time_s + 60 * (arguments.minutes or MINUTES)

@@ -7,17 +7,28 @@ from pathlib import Path
 
 from seldcore.audio.parts import recordings_in
 from seldcore.audio.recording import open_recording
-from seldcore.errors import InputError
 from seldcore.evaluation.folder_tuning import Tuning, tune_files
 from seldcore.evaluation.metrics import METRICS
+from seldcore.evaluation.references import reference_beside
 from seldcore.evaluation.tuning import Trial, TuneSettings
-from seldcore.files import require_not_input
-from seldcore.localisation.settings import SLIDERS, LocateSettings, load_settings, save_settings
+from seldcore.localisation.settings import (
+    SETTINGS_FILE,
+    SLIDERS,
+    LocateSettings,
+    save_settings,
+)
+from seldcore.outputs import Output, require_writable
 from seldcore.parallel import Workers
 from seldcore.wording import counted
 from seldviz.cli.locate_flags import add_locate_flags, add_worker_flags, locate_settings
 from seldviz.cli.recording_flags import add_recording_flags, recording_options
-from seldviz.cli.terminal import add_setting_flags, complain, given_settings, new_bar
+from seldviz.cli.terminal import (
+    add_overwrite_flag,
+    add_setting_flags,
+    complain,
+    given_settings,
+    new_bar,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE.toml",
         help="The best settings. Trials go to FILE.trials.jsonl, so the same command resumes.",
     )
+    add_overwrite_flag(parser)
     add_setting_flags(parser, TuneSettings)
     add(
         "--hold-out",
@@ -48,8 +60,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     options = TuneSettings(**given_settings(arguments, TuneSettings))
     start = locate_settings(arguments)
-    _require_replaceable(arguments.output, arguments.settings)
     files = list(recordings_in(arguments.inputs))
+    inputs = [arguments.settings, arguments.geometry, *files, *map(reference_beside, files)]
+    output = Output(arguments.output, list(filter(None, inputs)), arguments.overwrite)
+    require_writable(output, SETTINGS_FILE)
     log = arguments.output.with_suffix(".trials.jsonl")
     with Workers(arguments.jobs, arguments.scheduler) as workers, _Display(options) as display:
         try:
@@ -59,7 +73,7 @@ def run(arguments: argparse.Namespace) -> int:
                 options,
                 workers,
                 hold_out=arguments.hold_out,
-                log=log,
+                log=Output(log, overwrite=arguments.overwrite),
                 opener=partial(open_recording, **recording_options(arguments)),
                 on_problem=display.problem,
                 on_trial=display.trial,
@@ -71,20 +85,9 @@ def run(arguments: argparse.Namespace) -> int:
             display.close()
             complain(f"Interrupted; the same command resumes from the trials in {log}.")
             return 130
-    save_settings(arguments.output, tuning.best.settings)
+    save_settings(output, tuning.best.settings)
     print(_report(tuning, options, arguments.output))
     return 2 if display.problems else 0
-
-
-def _require_replaceable(output: Path, settings: Path | None) -> None:
-    """Before the search, not after it. Only earlier settings may be replaced."""
-    if not output.exists():
-        return
-    require_not_input(output, filter(None, [settings]))
-    try:
-        load_settings(output)
-    except InputError:
-        raise InputError(f"{output} exists and is no settings file; give another name.") from None
 
 
 class _Display:

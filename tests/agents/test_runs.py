@@ -161,7 +161,7 @@ def test_other_files_in_the_folder_are_left_as_they_are(folder, capsys):
     for name, text in mine.items():
         (folder / name).write_text(text)
     assert main(["train", "-o", str(folder), "--steps", "1"]) == 2
-    assert "metrics.csv is not the table that training wrote" in capsys.readouterr().err
+    assert "metrics.csv exists, and is not known to be" in capsys.readouterr().err
     assert {name: (folder / name).read_text() for name in mine} == mine
 
 

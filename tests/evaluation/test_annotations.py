@@ -7,7 +7,7 @@ from seldcore.errors import InputError
 from seldcore.evaluation.annotations import read_annotation
 from seldcore.evaluation.dialect_writers import DCASE_WRITERS, write_reference
 from seldcore.evaluation.metrics import score
-from seldcore.evaluation.references import reference_beside, require_not_reference
+from seldcore.evaluation.references import reference_beside, require_not_taken_for_reference
 from seldcore.localisation.tracks_csv import write_tracks
 from seldcore.simulation.scenes_events import Event, Place
 from tests.evaluation.tracks import fixed, summary
@@ -154,30 +154,15 @@ def test_references_are_found_and_protected_and_estimates_are_neither(tmp_path):
     audio, table = tmp_path / "take.1.wav", tmp_path / "take.1.csv"
     assert reference_beside(audio) is None
     with pytest.raises(InputError, match="would pass for the reference"):
-        require_not_reference(table, "dcase2020", audio)
+        require_not_taken_for_reference(table, "dcase2020", audio)
     for text in (SAMPLES["reference"], SAMPLES["dcase2020"], SAMPLES["starss23"], "my notes"):
         table.write_text(text)
         assert reference_beside(audio) == table
         with pytest.raises(InputError, match="another name"):
-            require_not_reference(table)
-    write_tracks(table, [fixed(0, 1, 0)])
+            write_tracks(table, [])
+    write_tracks(table, [fixed(0, 1, 0)], overwrite=True)
     assert reference_beside(audio) is None
-    require_not_reference(table, "dcase2019", audio)
-
-
-@pytest.mark.parametrize(
-    ("held", "written", "cause"),
-    [
-        ("events", "tracks", r"a reference \(a table of events\)"),
-        ("directions", "tracks", r"other data \(a table of directions\)"),
-        ("dcase2019", "tracks", r"other data \(DCASE 2019 submission\)"),
-        ("dcase2020", "dcase2020", "estimates and references have the same columns"),
-    ],
-)
-def test_a_refusal_says_why_and_what_to_do(tmp_path, held, written, cause):
-    (tmp_path / "a.csv").write_text(SAMPLES[held])
-    with pytest.raises(InputError, match=f"{cause}.*another name, or remove it"):
-        require_not_reference(tmp_path / "a.csv", written)
+    require_not_taken_for_reference(table, "dcase2019", audio)
 
 
 def test_the_public_annotations(shared_data):

@@ -69,7 +69,6 @@ def test_scenes_among_the_sounds_are_not_taken_for_sounds(run, tmp_path):
         ("score a.csv nowhere.csv", "nowhere.csv does not exist"),
         ("score a.csv a.csv --duration -1", "duration cannot be -1"),
         ("tune . -o t.toml", "no audio file"),
-        ("tune . -o a.csv", "a.csv exists and is no settings file"),
     ],
 )
 def test_bad_input_gets_one_sentence_and_writes_nothing(run, tmp_path, words, cause):

@@ -161,6 +161,6 @@ def test_a_scene_is_written_again_but_replaces_no_other(tmp_path):
     for _ in range(2):
         (file,) = write_scenes(tmp_path, SceneSettings(duration_s=2))
     before = [path.read_bytes() for path in (file, file.with_suffix(".csv"))]
-    with pytest.raises(InputError, match="another scene's reference"):
+    with pytest.raises(InputError, match="another recording or scene"):
         write_scenes(tmp_path, SceneSettings(duration_s=5))
     assert [path.read_bytes() for path in (file, file.with_suffix(".csv"))] == before

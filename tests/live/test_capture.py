@@ -46,7 +46,7 @@ def test_the_file_keeps_the_channels_and_says_how_to_read_them(tmp_path):
     assert capture.close().path == tmp_path / "a.wav"
     np.testing.assert_array_equal(soundfile.read(tmp_path / "a.wav")[0], plane_wave("fuma"))
     assert error_deg(open_recording(tmp_path / "a.wav"), (-50, -20)) < 0.1
-    with pytest.raises(InputError, match="choose a new name"):
+    with pytest.raises(InputError, match="a take cannot be made again"):
         Capture(4, RATE).record_to(tmp_path / "a.wav")
 
 

@@ -149,5 +149,5 @@ def test_an_export_never_replaces_the_reference(tab, pick):
     tab.open_bursts("left")
     pick(reference)
     tab.choose("File", "Export", "Tracks as CSV")
-    assert "never overwritten" in tab.message
+    assert "one of the inputs" in tab.message
     assert reference.read_text() == text

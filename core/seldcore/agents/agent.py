@@ -54,9 +54,10 @@ class Agent:
         )
         return np.concatenate(list(blocks), axis=1)
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write a .safetensors file that `load_agent` reads, without what resuming needs."""
-        write_checkpoint(path, prefixed("agent", self.network.state_dict()), self.description)
+        tensors = prefixed("agent", self.network.state_dict())
+        write_checkpoint(path, tensors, self.description, overwrite=overwrite)
 
     def _batched(self, observation: Any) -> Any:
         with_pose = isinstance(observation, Mapping)

@@ -11,21 +11,30 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
+from seldcore.agents.run_files import RUN_WEIGHTS
 from seldcore.errors import InputError
-from seldcore.files import PathLike, atomic_write, explaining_reads, require_version
+from seldcore.files import PathLike, explaining_reads, require_version
+from seldcore.outputs import Purpose, atomic_write
 
 FORMAT, VERSION = "seldviz agent", 1
 MAX_BYTES = 2**28
+_AGENT = Purpose("a saved agent", lambda file: "history" not in read_checkpoint(file)[0])
 
 
 def write_checkpoint(
-    path: PathLike, tensors: Mapping[str, Tensor], description: Mapping[str, Any]
+    path: PathLike,
+    tensors: Mapping[str, Tensor],
+    description: Mapping[str, Any],
+    *,
+    overwrite: bool = False,
 ) -> None:
     tensors = {name: tensor.detach().cpu().clone().contiguous() for name, tensor in tensors.items()}
     text = json.dumps(description, sort_keys=True)
     marks = {"format": FORMAT, "version": str(VERSION), "description": text}
     content = safetensors.torch.save(tensors, {**marks, "sha256": _checksum(tensors, text)})
-    with atomic_write(path) as temporary:
+    with atomic_write(
+        path, RUN_WEIGHTS if "history" in tensors else _AGENT, overwrite
+    ) as temporary:
         temporary.write_bytes(content)
 
 

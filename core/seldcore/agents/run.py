@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,7 +10,7 @@ import filelock
 import torch
 
 from seldcore.agents import checkpoints, run_files
-from seldcore.agents.run_files import METRICS, SETTINGS, WEIGHTS, Metrics
+from seldcore.agents.run_files import SETTINGS, WEIGHTS, Metrics
 from seldcore.agents.run_options import comparisons, storable, with_layout
 from seldcore.agents.settings import (
     LIVE_SETTINGS,
@@ -20,6 +21,7 @@ from seldcore.agents.settings import (
 from seldcore.agents.training import Counts, Trainer
 from seldcore.errors import InputError
 from seldcore.files import PathLike, explaining_writes
+from seldcore.outputs import FileInTheWay, FileInUse
 
 SAVE_EVERY_S = 2.0
 _LOCK = ".seldviz-run.lock"
@@ -31,10 +33,16 @@ class Run:
 
     `changes` are training settings and `env_options` are the environment's. When the folder holds a
     run already, that run goes on: only `LIVE_SETTINGS` may then differ from what it began with.
+    `overwrite` lets it replace a settings.toml or metrics.csv that is not its own.
     """
 
     def __init__(
-        self, folder: PathLike, env_options: Mapping[str, Any] | None = None, **changes: Any
+        self,
+        folder: PathLike,
+        env_options: Mapping[str, Any] | None = None,
+        *,
+        overwrite: bool = False,
+        **changes: Any,
     ) -> None:
         self.folder = Path(folder)
         self.resumed = (self.folder / WEIGHTS).exists()
@@ -42,6 +50,7 @@ class Run:
         self.planned_s = 0.0
         """The training time at which the latest command meant to stop."""
         options = storable(env_options or {})
+        run_files.require_room_for_run(self.folder, self.resumed, overwrite)
         if self.resumed:
             self._lock = self._locked()
             try:
@@ -53,7 +62,7 @@ class Run:
             self._begin(options, changes)
             self._lock = self._locked()
         self._saved_s = self.trainer.counts.time_s
-        self._write_all()
+        self._write_all(overwrite)
 
     def __enter__(self) -> Self:
         return self
@@ -62,6 +71,8 @@ class Run:
         try:
             if kind is None:
                 self.save()
+                if self._weights_are_behind:
+                    self._write_checkpoint()
         finally:
             self._lock.release()
 
@@ -78,8 +89,13 @@ class Run:
             return None
         self.history.append(self.trainer.metrics())
         self._saved_s = self.trainer.counts.time_s
-        self._write_checkpoint()
-        run_files.append_metrics(self.folder, self.history[-1])
+        # Training goes on while another program holds a file, and the next save catches up.
+        self._weights_are_behind = True
+        with suppress(FileInUse):
+            self._write_checkpoint()
+        # The weights hold the table too, so one that is open or was edited is left as it is.
+        with suppress(FileInUse, FileInTheWay):
+            run_files.write_metrics(self.folder, self.history)
         return self.history[-1]
 
     def change(self, changes: Mapping[str, Any]) -> None:
@@ -87,9 +103,6 @@ class Run:
         run_files.write_settings(self.folder, self.trainer.settings, self.env_options)
 
     def _begin(self, options: dict[str, Any], changes: Mapping[str, Any]) -> None:
-        for name in (SETTINGS, METRICS):
-            if (self.folder / name).exists():
-                raise InputError(f"{self.folder} holds {name} but no {WEIGHTS}; use a new folder.")
         settings = training_settings(**changes)
         self.env_options = with_layout(PRESET_OPTIONS[settings.preset] | options, settings.seed)
         self.trainer = Trainer(settings, self.env_options)
@@ -101,7 +114,6 @@ class Run:
             raise InputError(
                 f"{path} is a saved agent, not a run that can go on; use a new folder."
             )
-        run_files.require_own_metrics(self.folder)
         if not (self.folder / SETTINGS).exists():
             stored = training_settings(**description["settings"])
             run_files.write_settings(self.folder, stored, description["environment"])
@@ -156,10 +168,10 @@ class Run:
             {"remix_adam": remixer.optimiser} if remixer else {}
         )
 
-    def _write_all(self) -> None:
+    def _write_all(self, overwrite: bool) -> None:
         self._write_checkpoint()
         run_files.write_settings(self.folder, self.trainer.settings, self.env_options)
-        run_files.write_metrics(self.folder, self.history)
+        run_files.write_metrics(self.folder, self.history, overwrite)
 
     def _write_checkpoint(self) -> None:
         """One file holds all that resuming needs, so a kill cannot leave its parts at odds."""
@@ -179,4 +191,5 @@ class Run:
             "counts": dataclasses.asdict(self.trainer.counts),
             "planned_s": self.planned_s,
         }
-        checkpoints.write_checkpoint(self.folder / WEIGHTS, tensors, description)
+        checkpoints.write_checkpoint(self.folder / WEIGHTS, tensors, description, overwrite=True)
+        self._weights_are_behind = False

@@ -7,17 +7,15 @@ from typing import Any, NamedTuple
 from seldcore.agents.settings import TrainingSettings, training_settings
 from seldcore.errors import InputError
 from seldcore.files import (
-    explaining_reads,
-    explaining_writes,
     naming,
     read_document,
-    write_csv,
-    write_document,
-    write_rows,
 )
+from seldcore.outputs import Output, Purpose, require_writable, write_csv, write_document
 
 SETTINGS, METRICS, WEIGHTS = "settings.toml", "metrics.csv", "weights.safetensors"
 _KIND, _VERSION = "training run", 1
+RUN_WEIGHTS = Purpose("a training run's weights")
+_NEW_RUN = Purpose("a new run", irreplaceable=f"exists, but there is no {WEIGHTS} to go on from")
 
 
 class Metrics(NamedTuple):
@@ -42,8 +40,9 @@ def rows_of(table: list[list[float]]) -> list[Metrics]:
 def write_settings(
     folder: Path, settings: TrainingSettings, env_options: Mapping[str, Any]
 ) -> None:
+    """A run's settings are there to be edited, and are read before they are written again."""
     table = {"training": settings.values(), "environment": dict(env_options)}
-    write_document(folder / SETTINGS, _KIND, _VERSION, table)
+    write_document(folder / SETTINGS, _KIND, _VERSION, table, overwrite=True)
 
 
 def read_settings(folder: Path) -> tuple[TrainingSettings, dict[str, Any]]:
@@ -57,24 +56,26 @@ def read_settings(folder: Path) -> tuple[TrainingSettings, dict[str, Any]]:
         return training_settings(**table["training"]), table["environment"]
 
 
-def require_own_metrics(folder: Path) -> None:
-    """Resuming writes the table anew, so it must be a run's own, with no columns added."""
-    path, header = folder / METRICS, ",".join(Metrics._fields).encode()
-    if path.exists():
-        with explaining_reads(path), path.open("rb") as file:
-            start = file.read(len(header) + 1)
-        if start.rstrip() != header and not header.startswith(start):
-            raise InputError(f"{path} is not the table that training wrote; move it away.")
+def _is_our_table(file: Path) -> bool:
+    """Whether it has our columns and no others. A crash may have cut it short."""
+    header = ",".join(Metrics._fields).encode()
+    with file.open("rb") as opened:
+        start = opened.read(len(header) + 1)
+    return start.rstrip() == header or header.startswith(start)
 
 
-def write_metrics(folder: Path, rows: Iterable[Metrics]) -> None:
-    write_csv(folder / METRICS, [Metrics._fields, *map(_cells, rows)])
+_TABLE = Purpose("a training run's metrics", _is_our_table)
 
 
-def append_metrics(folder: Path, row: Metrics) -> None:
-    path = folder / METRICS
-    with explaining_writes(path), path.open("a", encoding="utf-8", newline="") as file:
-        write_rows(file, [_cells(row)])
+def require_room_for_run(folder: Path, resumed: bool, overwrite: bool) -> None:
+    """Refuse a folder in which the run would replace somebody's files."""
+    for name in [METRICS] if resumed else [SETTINGS, METRICS]:
+        output = Output(folder / name, overwrite=overwrite)
+        require_writable(output, _TABLE if resumed else _NEW_RUN)
+
+
+def write_metrics(folder: Path, rows: Iterable[Metrics], overwrite: bool = False) -> None:
+    write_csv(folder / METRICS, [Metrics._fields, *map(_cells, rows)], _TABLE, overwrite)
 
 
 def _cells(row: Metrics) -> list[Any]:

@@ -1,5 +1,6 @@
 """Applying a network's separator to a batch of observations, or to a recording of any length."""
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain
@@ -10,9 +11,10 @@ import torch
 
 from seldcore.agents.networks import Network, one_thread
 from seldcore.audio.reading import AudioFile, require_finite
-from seldcore.audio.writing import has_note, writing_wav
+from seldcore.audio.writing import WavWriter, is_our_wav, origin_of
 from seldcore.errors import InputError
-from seldcore.files import PathLike, holds_data
+from seldcore.files import PathLike
+from seldcore.outputs import Purpose, as_output, require_writable, writing_parts
 from seldcore.progress import Progress, reporting, unreported
 
 MAX_SOURCES = 6
@@ -92,21 +94,37 @@ def separate_file(
     folder: PathLike,
     sources: int = 2,
     progress: Progress = unreported,
+    *,
+    overwrite: bool = False,
 ) -> list[Path]:
     """Write STEM-1.wav, STEM-2.wav and so on, which line up with the file and sum to it."""
     path = file.path
+    output = as_output(folder, overwrite, [path], origin_of(path.stem, [path]))
+    pattern = rf"{re.escape(path.stem)}-[1-{MAX_SOURCES}]\.wav"
+    purpose = Purpose("a separated source", lambda part: _is_part_of(file, part))
+    names = [f"{path.stem}-{n + 1}.wav" for n in range(min(sources, MAX_SOURCES))]
+    for name in names:
+        require_writable(output.inside(name), purpose)
     blocks = separated_blocks(network, file, file.sample_rate, sources, str(path), progress)
     first = next(blocks)
-    targets = [Path(folder) / f"{path.stem}-{n + 1}.wav" for n in range(sources)]
-    for target in targets:
-        if holds_data(target) and not has_note(target, _NOTE):
-            raise InputError(f"{target} is another recording; write to another folder.")
-    with ExitStack() as stack:
-        writers = [
-            stack.enter_context(writing_wav(target, 2, file.sample_rate, [path], _NOTE))
-            for target in targets
-        ]
+    with writing_parts(output, pattern, purpose) as temporary_for, ExitStack() as stack:
+        files = [stack.enter_context(temporary_for(name).open("wb")) for name in names]
+        writers = [WavWriter(each, 2, file.sample_rate, _NOTE) for each in files]
         for images in chain([first], blocks):
             for writer, image in zip(writers, images, strict=True):
                 writer.write(image)
-    return targets
+    return [Path(folder, name) for name in names]
+
+
+def _is_part_of(file: AudioFile, part: Path) -> bool:
+    """Whether `part` is one of a set of our results that sums to the file."""
+    paths = (part.with_name(f"{file.path.stem}-{n + 1}.wav") for n in range(MAX_SOURCES))
+    parts = [AudioFile(path) for path in paths if path.is_file() and is_our_wav(path, _NOTE)]
+    if not is_our_wav(part, _NOTE) or any(each.shape != file.shape for each in parts):
+        return False
+    middle = slice(file.shape[0] // 2, file.shape[0] // 2 + file.sample_rate)
+    # A run with more sources may have left parts after these, so any first few may make the sum.
+    sums = np.cumsum([each[middle] for each in parts], axis=0)
+    errors = np.square(sums - file[middle]).sum(axis=(1, 2))
+    whole = np.flatnonzero(errors <= 1e-3 * np.square(file[middle]).sum())
+    return bool(len(whole)) and int(part.stem[-1]) <= whole[-1] + 1

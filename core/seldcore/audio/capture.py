@@ -11,7 +11,8 @@ import numpy as np
 from seldcore.audio.recording import Recording, open_recording
 from seldcore.audio.writing import WavWriter, convention_note
 from seldcore.errors import InputError
-from seldcore.files import PathLike
+from seldcore.files import PathLike, explaining_writes
+from seldcore.outputs import Purpose, atomic_write
 from seldcore.spatial.rotation import UPRIGHT, Orientation
 
 KEPT_S = 30.0
@@ -19,6 +20,7 @@ _SPARE_S = 6.0
 """The ring's room beyond `KEPT_S`, so that what is being read is not overwritten meanwhile."""
 _SAVE_EVERY_S = 0.2
 _MAX_RING_BYTES = 2**30
+_TAKE = Purpose("a live recording", irreplaceable="exists, and a take cannot be made again")
 
 
 class Ring:
@@ -81,18 +83,16 @@ class Capture:
         """Take (frames, channels). It only copies them, so a device's callback may call it."""
         self._ring.write(block)
 
-    def record_to(self, path: PathLike) -> None:
+    def record_to(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the channels as they come to a new WAV, which a crash leaves whole."""
         note = convention_note(self.recording.convention, self.recording.orientation)
         if Path(path).suffix.lower() != ".wav":
             raise InputError(f"{path} would be a WAV file; end its name in .wav.")
-        try:
-            Path(path).parent.mkdir(parents=True, exist_ok=True)
-            file = Path(path).open("xb")  # noqa: SIM115 (the saver closes it)
-        except OSError as error:
-            raise InputError(
-                f"{path} cannot be recorded to ({error.strerror}); choose a new name."
-            ) from error
+        # The file grows in place, so an empty one is put there first.
+        with atomic_write(path, _TAKE, overwrite):
+            pass
+        with explaining_writes(path):
+            file = Path(path).open("wb")  # noqa: SIM115 (the saver closes it)
         self.path = Path(path)
         self._saver = threading.Thread(
             target=self._save, args=(file, note), name="seldviz-saver", daemon=True

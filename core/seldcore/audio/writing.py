@@ -1,17 +1,22 @@
 """Writing WAV files, as 32-bit float, which cannot clip."""
 
+import hashlib
+import io
 import struct
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
 from seldcore.audio.chunks import ChunkFile
-from seldcore.files import PathLike, atomic_write, explaining_reads
+from seldcore.files import PathLike, quick_digest
+from seldcore.outputs import Purpose, atomic_write
 from seldcore.spatial.conventions import CONVENTIONS
 from seldcore.spatial.rotation import UPRIGHT, Orientation
+
+if TYPE_CHECKING:
+    from seldcore.audio.recording import Recording
 
 _UNKNOWN = 2**32 - 1
 _BEXT_HISTORY = 602
@@ -60,11 +65,38 @@ def _chunk(name: bytes, body: bytes) -> bytes:
     return name + struct.pack("<I", len(body)) + body
 
 
-def has_note(path: PathLike, note: str) -> bool:
-    """Whether the file was written with this `note`."""
-    with explaining_reads(path), Path(path).open("rb") as file:
-        chunks = ChunkFile(file)
-        return chunks.body(chunks.find(b"bext"))[_BEXT_HISTORY:].startswith(note.encode())
+def is_our_wav(file: Path, note: str = "") -> bool:
+    """Whether the file has the very header that `WavWriter` gives it with this `note`.
+
+    Audio editors write headers of their own, so a file that was saved from one has not.
+    """
+    with file.open("rb") as opened:
+        chunks = ChunkFile(opened)
+        description, data = chunks.body(chunks.find(b"fmt ")), chunks.find(b"data")
+        if len(description) != 18 or data is None:
+            return False
+        channels, sample_rate = struct.unpack("<2xHI10x", description)
+        if not (0 < channels < 2**14 and 4 * channels * sample_rate < _UNKNOWN):
+            return False
+        twin = WavWriter(header := io.BytesIO(), channels, sample_rate, note)
+        twin.frames = (chunks.size - data.start) // (4 * channels)
+        twin.write(np.zeros((0, channels)))
+        opened.seek(0)
+        return opened.read(data.start) == header.getvalue()
+
+
+SOUND = Purpose("a sound", is_our_wav)
+
+
+def files_of(recording: "Recording") -> list[Path]:
+    """The files that a recording is read from: its parts, and its array's geometry."""
+    geometry = [] if recording.convention in CONVENTIONS else [Path(recording.convention)]
+    return [*recording.paths, *geometry]
+
+
+def origin_of(stem: str, files: Iterable[Path]) -> str:
+    """An `Output.origin` for a recording. It stays the same when the recording is moved."""
+    return hashlib.sha256(ascii([stem, *map(quick_digest, files)]).encode()).hexdigest()[:32]
 
 
 def convention_note(convention: str, orientation: Orientation = UPRIGHT) -> str:
@@ -74,23 +106,16 @@ def convention_note(convention: str, orientation: Orientation = UPRIGHT) -> str:
     return f"A=PCM,T=seldviz; Rec Mode={mode}; seldviz orientation={stance}"
 
 
-@contextmanager
-def writing_wav(
-    path: PathLike, channels: int, sample_rate: int, inputs: Iterable[PathLike] = (), note: str = ""
-) -> Iterator[WavWriter]:
-    """A writer that takes a block at a time. `path` appears only if the whole succeeds."""
-    with atomic_write(path, inputs) as temporary, temporary.open("wb") as file:
-        yield WavWriter(file, channels, sample_rate, note)
-
-
 def write_wav(
     path: PathLike,
     samples: np.ndarray,
     sample_rate: int,
-    inputs: Iterable[PathLike] = (),
+    *,
     note: str = "",
+    overwrite: bool = False,
+    purpose: Purpose = SOUND,
 ) -> None:
     """Write (frames, channels), or one channel as (frames,)."""
     channels = samples.shape[1] if samples.ndim > 1 else 1
-    with writing_wav(path, channels, sample_rate, inputs, note) as wav:
-        wav.write(samples)
+    with atomic_write(path, purpose, overwrite) as temporary, temporary.open("wb") as file:
+        WavWriter(file, channels, sample_rate, note).write(samples)

@@ -1,23 +1,44 @@
 """Writing our references, and tracks in the DCASE dialects."""
 
-import csv
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from seldcore.errors import InputError
 from seldcore.evaluation.annotations import DCASE_EVENTS_HEADER, DIALECTS, MAX_TIME_S
 from seldcore.evaluation.frames import Frames, frame_count
-from seldcore.files import PathLike, as_text_cell, explaining_reads, write_csv
+from seldcore.evaluation.references import require_not_taken_for_reference
+from seldcore.files import PathLike, as_text_cell
+from seldcore.localisation.tracks_csv import TRACKS
+from seldcore.outputs import Purpose, require_writable, write_csv
 from seldcore.simulation.scenes_events import Event
 from seldcore.spatial.directions import to_angles
 from seldcore.spatial.tracks import Track
 
+REFERENCE = Purpose("a scene's reference")
 
-def write_reference(path: PathLike, events: Sequence[Event]) -> None:
-    """Our reference CSV: one row an event. It replaces no file that says anything else."""
+
+def _estimates(dialect: str) -> Purpose:
+    return TRACKS if dialect == "tracks" else Purpose(f"{dialect} estimates")
+
+
+def require_room_for_estimates(path: PathLike, dialect: str, recording: Path | None) -> None:
+    """Refuse, before the analysis, a place for a recording's "tracks" or DCASE estimates."""
+    purpose = _estimates(dialect)
+    if not DIALECTS[dialect].is_estimate:
+        purpose = replace(purpose, irreplaceable=f"exists, and in {dialect} it may be a reference")
+    require_writable(path, purpose)
+    require_not_taken_for_reference(path, dialect, recording)
+
+
+def write_reference(path: PathLike, events: Sequence[Event], *, overwrite: bool = False) -> None:
+    write_csv(path, reference_rows(events), REFERENCE, overwrite)
+
+
+def reference_rows(events: Sequence[Event]) -> list[Iterable[object]]:
+    """Our reference CSV: one row an event."""
     rows: list[Iterable[object]] = [DIALECTS["reference"].columns]
     for event in events:
         place = event.place
@@ -26,16 +47,7 @@ def write_reference(path: PathLike, events: Sequence[Event]) -> None:
         times = (round(event.onset_s, 7), round(event.offset_s, 7))
         turn_deg_s = round(place.turn_deg_s, 4)
         rows.append([as_text_cell(event.sound), *times, *angles, distance, turn_deg_s])
-    if Path(path).is_file():
-        with (
-            explaining_reads(path),
-            Path(path).open(encoding="utf-8", errors="replace", newline="") as file,
-        ):
-            if list(csv.reader(file)) != [list(map(str, row)) for row in rows]:
-                raise InputError(
-                    f"{path} is another scene's reference; use another folder or seed."
-                )
-    write_csv(path, rows)
+    return rows
 
 
 def _whole_degrees(angles_deg: tuple) -> tuple[np.ndarray, np.ndarray]:
@@ -44,18 +56,18 @@ def _whole_degrees(angles_deg: tuple) -> tuple[np.ndarray, np.ndarray]:
     return (azimuth_deg + 180) % 360 - 180, elevation_deg
 
 
-def _write_events(path: PathLike, tracks: Sequence[Track], inputs: Iterable[PathLike] = ()) -> None:
+def _write_events(path: PathLike, tracks: Sequence[Track], *, overwrite: bool = False) -> None:
     """An event has one direction, so a moving track is written at its mean."""
     rows: list[Iterable[object]] = [DCASE_EVENTS_HEADER]
     for track in (piece for each in tracks for piece in each.pieces()):
         azimuth_deg, elevation_deg = _whole_degrees(track.mean_angles_deg)
         times = (round(max(track.onset_s, 0.0), 4), round(track.offset_s, 4))
         rows.append([as_text_cell(track.name) or "unknown", *times, elevation_deg, azimuth_deg, 0])
-    write_csv(path, rows, inputs)
+    write_csv(path, rows, _estimates("dcase2019-events"), overwrite)
 
 
 def _write_frames(
-    dialect: str, path: PathLike, tracks: Sequence[Track], inputs: Iterable[PathLike] = ()
+    dialect: str, path: PathLike, tracks: Sequence[Track], *, overwrite: bool = False
 ) -> None:
     """Class and distance, which seldviz does not estimate, are 0."""
     layout = DIALECTS[dialect]
@@ -69,11 +81,11 @@ def _write_frames(
         columns["azimuth_deg"], columns["elevation_deg"] = _whole_degrees(to_angles(rows.vectors))
     zeros = np.zeros_like(rows.frame)
     cells = [columns.get(name, zeros).tolist() for name in layout.columns]
-    write_csv(path, zip(*cells, strict=True), inputs)
+    write_csv(path, zip(*cells, strict=True), _estimates(dialect), overwrite)
 
 
 DCASE_WRITERS: dict[str, Callable[..., None]] = {
     **{name: partial(_write_frames, name) for name, layout in DIALECTS.items() if layout.frame_s},
     "dcase2019-events": _write_events,
 }
-"""For each dialect, `write(path, tracks, inputs=())`. It refuses a `path` among the `inputs`."""
+"""For each dialect, `write(path, tracks, overwrite=False)`."""

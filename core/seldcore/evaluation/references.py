@@ -1,4 +1,4 @@
-"""Which reference belongs to which recording, and keeping references from being overwritten."""
+"""Which reference belongs to which recording."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -8,7 +8,7 @@ from seldcore.audio.parts import recordings_in
 from seldcore.audio.reading import AUDIO_SUFFIXES
 from seldcore.errors import InputError
 from seldcore.evaluation.annotations import DIALECTS, dialect_of
-from seldcore.files import PathLike, holds_data
+from seldcore.files import PathLike
 
 
 def _beside(path: PathLike, suffixes: tuple[str, ...]) -> Path | None:
@@ -54,28 +54,8 @@ def reference_beside(recording: PathLike) -> Path | None:
         return file
 
 
-def require_no_annotation(path: PathLike) -> None:
-    """Refuse to write something else over a file that reads as an annotation."""
-    if not holds_data(path):
-        return
-    try:
-        found = dialect_of(path)
-    except InputError:
-        return
-    raise InputError(f"{path} holds {DIALECTS[found].description}; write to another name.")
-
-
-def require_not_reference(
-    path: PathLike, dialect: str = "tracks", recording: PathLike | None = None
-) -> None:
-    """Refuse to write estimates where they would replace a reference, or pass for `recording`'s.
-
-    All that may be replaced is an empty file, our tracks, or estimates in this same dialect.
-    """
-    if holds_data(path) and (cause := _why_kept(path, dialect)):
-        raise InputError(
-            f"{path} {cause}; write to another name, or remove it if it is not needed."
-        )
+def require_not_taken_for_reference(path: PathLike, dialect: str, recording: Path | None) -> None:
+    """Refuse to put estimates where `score` and `tune` would read them as the reference."""
     if recording and not DIALECTS[dialect].is_estimate:
         target = Path(path).resolve().with_suffix(".csv")
         if any(place.resolve() == target for place in _reference_places(recording)):
@@ -83,16 +63,3 @@ def require_not_reference(
                 f"{path} in the {dialect} dialect would pass for the reference of the recording "
                 "beside it; write to another folder."
             )
-
-
-def _why_kept(path: PathLike, dialect: str) -> str | None:
-    try:
-        found = dialect_of(path)
-    except InputError:
-        return "exists and does not hold estimates"
-    description = DIALECTS[found].description
-    if DIALECTS[found].is_estimate:
-        return None if found in ("tracks", dialect) else f"holds other data ({description})"
-    if found == dialect:
-        return f"is not overwritten, as {dialect} estimates and references have the same columns"
-    return f"has the columns of a reference ({description}), which is never overwritten"

@@ -1,17 +1,24 @@
 """Writing labelled scenes to a folder."""
 
+import io
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
-from seldcore.audio.writing import convention_note, write_wav
+from seldcore.audio.writing import convention_note, is_our_wav, origin_of, write_wav
 from seldcore.errors import InputError
-from seldcore.evaluation.dialect_writers import write_reference
-from seldcore.files import PathLike
+from seldcore.evaluation.dialect_writers import REFERENCE, reference_rows
+from seldcore.files import PathLike, write_rows
+from seldcore.outputs import Purpose, as_output, require_writable, write_csv
 from seldcore.progress import Progress, part_of, unreported
-from seldcore.simulation.scenes import SCENE_NAME, SceneSettings, make_scene, scene_name
+from seldcore.simulation.scenes import SCENE_NAME, Scene, SceneSettings, make_scene, scene_name
 from seldcore.simulation.scenes_events import Clips
 from seldcore.simulation.scenes_responses import read_responses
 
 MAX_SCENES = 100_000
+# Without this note, a hall's flawed microphone could pass for FuMa.
+_NOTE = convention_note("ambix")
 
 
 def write_scenes(
@@ -23,6 +30,8 @@ def write_scenes(
     responses: PathLike | None = None,
     convention: str | None = None,
     progress: Progress = unreported,
+    *,
+    overwrite: bool = False,
 ) -> list[Path]:
     """Write STEM.wav and its reference STEM.csv for each scene, and return the WAV files.
 
@@ -42,10 +51,38 @@ def write_scenes(
     rate = settings.sample_rate
     measured = read_responses(responses, settings.order, rate, convention) if responses else []
 
-    files = [Path(folder, f"{scene_name(settings, seed, index)}.wav") for index in range(count)]
-    for index, file in enumerate(files):
-        scene = make_scene(settings, seed, clips, measured, index, part_of(progress, index, count))
-        write_reference(file.with_suffix(".csv"), scene.events)  # first, as it may refuse
-        # By level alone, a hall's flawed microphone can pass for FuMa.
-        write_wav(file, scene.samples, rate, note=convention_note("ambix"))
-    return files
+    # A scene's name holds its seed and number, and this stands for all else that shapes it.
+    recipe = [
+        settings,
+        [(file.name, file.is_file() and file.stat().st_size) for file in clips.files],
+    ]
+    recipe.append([f"{response.samples.std():.4g}" for response in measured])
+    output = as_output(folder, overwrite, clips.files, origin_of(repr(recipe), []))
+    make = partial(make_scene, settings, seed, clips, measured)
+    planned = []
+    for index in range(count):
+        name = scene_name(settings, seed, index)
+        table, sound = output.inside(f"{name}.csv"), output.inside(f"{name}.wav")
+        table_purpose, sound_purpose = _purposes(Path(table), partial(make, index))
+        require_writable(table, table_purpose)
+        require_writable(sound, sound_purpose)
+        planned.append((table, table_purpose, sound, sound_purpose))
+    for index, (table, table_purpose, sound, sound_purpose) in enumerate(planned):
+        scene = make(index, part_of(progress, index, count))
+        write_wav(sound, scene.samples, rate, note=_NOTE, purpose=sound_purpose)
+        write_csv(table, reference_rows(scene.events), table_purpose)
+    return [Path(sound) for _, _, sound, _ in planned]
+
+
+def _purposes(table: Path, make: Callable[[], Scene]) -> tuple[Purpose, Purpose]:
+    """For a scene's two files. Ones that the log does not know must have this scene's events."""
+
+    @cache
+    def has_its_events() -> bool:
+        write_rows(text := io.StringIO(), reference_rows(make().events))
+        return table.is_file() and table.read_bytes() == text.getvalue().encode()
+
+    return (
+        replace(REFERENCE, recognises=lambda _: has_its_events()),
+        Purpose("a scene", lambda file: is_our_wav(file, _NOTE) and has_its_events()),
+    )

@@ -9,29 +9,27 @@ from seldcore.evaluation.metrics import Scores
 from seldcore.evaluation.tuning import Trial
 from seldcore.files import PathLike, explaining_writes, read_text
 from seldcore.localisation.settings import SLIDERS, LocateSettings
+from seldcore.outputs import Purpose, atomic_write
 
 MAX_LOG_BYTES = 2**28
 _HEADER = {"format": "seldviz trials", "version": 1}
+_NEW_LOG = Purpose("a trial log", irreplaceable="is not a trial log that this release reads")
 
 
 class TrialLog:
     """JSON lines, which are only ever added to. `search` tells one search's from another's."""
 
     def __init__(self, path: PathLike, search: str) -> None:
-        self.path, self._search = Path(path), search
+        self.path, self._output, self._search = Path(path), path, search
 
     def resume(self, start: LocateSettings) -> list[Trial]:
         """This search's trials so far. It leaves the file ready for more."""
         text = read_text(self.path, MAX_LOG_BYTES) if self.path.exists() else ""
-        if not text:
-            self._add(json.dumps(_HEADER))
-            return []
-        header, *lines = text.splitlines()
+        header, *lines = text.splitlines() or [""]
         if _parsed(header) != _HEADER:
-            raise InputError(
-                f"{self.path} is not a trial log that this release reads; "
-                "move it away, or write the settings to another name."
-            )
+            with atomic_write(self._output, _NEW_LOG) as temporary:
+                temporary.write_text(json.dumps(_HEADER) + "\n", encoding="utf-8")
+            return []
         if not text.endswith("\n"):
             self._add("")
         trials: list[Trial] = []
@@ -50,10 +48,8 @@ class TrialLog:
         self._add(json.dumps(entry | {"counts": asdict(trial.scores)}))
 
     def _add(self, line: str) -> None:
-        with explaining_writes(self.path):
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self.path.open("a", encoding="utf-8") as file:
-                file.write(line + "\n")
+        with explaining_writes(self.path), self.path.open("a", encoding="utf-8") as file:
+            file.write(line + "\n")
 
 
 def _parsed(line: str) -> dict:

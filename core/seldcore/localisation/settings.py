@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from seldcore.errors import InputError
-from seldcore.files import PathLike, naming, read_document, write_document
+from seldcore.files import PathLike, naming, read_document
 from seldcore.localisation.constants import TrackerConstants, VoteConstants
+from seldcore.outputs import document_purpose, write_document
 from seldcore.settings import Settings, redeclared, setting
 from seldcore.spatial.harmonics import MAX_ORDER
 
@@ -179,8 +180,11 @@ def settings_from_table(table: dict[str, Any], preset: str | None = None) -> Loc
     return base.changed(values)
 
 
-def save_settings(path: PathLike, settings: LocateSettings) -> None:
-    write_document(path, *_FORMAT, settings_table(settings))
+SETTINGS_FILE = document_purpose(_FORMAT[0])
+
+
+def save_settings(path: PathLike, settings: LocateSettings, *, overwrite: bool = False) -> None:
+    write_document(path, *_FORMAT, settings_table(settings), overwrite)
 
 
 def load_settings(path: PathLike, preset: str | None = None) -> LocateSettings:

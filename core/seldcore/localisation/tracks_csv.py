@@ -3,12 +3,21 @@
 from collections.abc import Iterable, Iterator
 from itertools import repeat
 
-from seldcore.files import PathLike, as_text_cell, write_csv
+from seldcore.files import PathLike, as_text_cell
+from seldcore.outputs import Purpose, lines_match, write_csv
 from seldcore.spatial.directions import to_angles
 from seldcore.spatial.tracks import Track
 
 COLUMNS = ("source", "time_s", "azimuth_deg", "elevation_deg", "level_db", "name")
 """The header is the format's version: a later one may add columns, but changes none of these."""
+# Rows with a name do not count, as the user may have typed it there.
+TRACKS = Purpose(
+    "a tracks CSV",
+    lines_match(
+        "source,time_s,azimuth_deg,elevation_deg,level_db,name",
+        r"\d+(,-?\d+\.\d{1,3}){3},(-?\d+\.\d|nan|-inf),",
+    ),
+)
 
 
 def track_rows(tracks: Iterable[Track]) -> Iterator[tuple]:
@@ -23,5 +32,5 @@ def track_rows(tracks: Iterable[Track]) -> Iterator[tuple]:
         )
 
 
-def write_tracks(path: PathLike, tracks: Iterable[Track], inputs: Iterable[PathLike] = ()) -> None:
-    write_csv(path, track_rows(tracks), inputs)
+def write_tracks(path: PathLike, tracks: Iterable[Track], *, overwrite: bool = False) -> None:
+    write_csv(path, track_rows(tracks), TRACKS, overwrite)

@@ -15,7 +15,7 @@ from seldcore.simulation.room_files import KIND, VERSION, read_room, room_path, 
 from seldcore.simulation.rooms import Room
 
 
-def write_scene(path: PathLike, scene: Scene) -> None:
+def write_scene(path: PathLike, scene: Scene, *, overwrite: bool = False) -> None:
     """Sound files beside or beneath the room file are named from it, so they can move with it."""
     folder = Path(path).resolve().parent
 
@@ -31,7 +31,7 @@ def write_scene(path: PathLike, scene: Scene) -> None:
         "sources": [{"sound": stored(sound), "position": at} for sound, at in scene.sources],
         "rules": {key: value for key, value in scene.rules.values().items() if key != "n_sources"},
     }
-    write_room(path, scene.room, tables)
+    write_room(path, scene.room, tables, overwrite=overwrite)
 
 
 def read_scene(name: PathLike, like: Scene | None = None) -> Scene:

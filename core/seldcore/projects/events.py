@@ -1,23 +1,28 @@
 """The sources as a list of events: JSON for scripts, and labels for Audacity."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import isfinite
 from typing import Any
 
 import numpy as np
 
-from seldcore.evaluation.references import require_no_annotation
-from seldcore.files import PathLike, as_text_cell, atomic_write
+from seldcore.files import PathLike, as_text_cell
 from seldcore.localisation.pipeline import Result
 from seldcore.localisation.settings import settings_table
+from seldcore.outputs import Purpose, atomic_write, lines_match, starts_with
 from seldcore.projects.edits import checked_name
 from seldcore.spatial.tracks import Track
 
+# In a file that the write log does not know, a name may be one that the user typed there.
+EVENTS = Purpose(
+    "a list of events", starts_with(r'\{\r?\n "format": "seldviz events",(?!.*"name": "[^"])')
+)
+_LABEL = r"(\d+\.\d{6}\t){2}Source \d+ \(-?\d+, -?\d+\)"
+LABELS = Purpose("a label track", lines_match(_LABEL, _LABEL))
 
-def write_events(
-    path: PathLike, result: Result, tracks: Sequence[Track], inputs: Iterable[PathLike] = ()
-) -> None:
+
+def write_events(path: PathLike, result: Result, tracks: Sequence[Track]) -> None:
     recording = result.recording
     heading = {
         "format": "seldviz events",
@@ -29,7 +34,7 @@ def write_events(
         "span_s": result.span,
         "settings": settings_table(result.settings),
     }
-    with atomic_write(path, inputs) as temporary, temporary.open("w", encoding="utf-8") as file:
+    with atomic_write(path, EVENTS) as temporary, temporary.open("w", encoding="utf-8") as file:
         file.write(json.dumps(heading, indent=1).removesuffix("\n}") + ',\n "events": [')
         for row, track in enumerate(tracks):  # one a line, and one in memory at a time
             file.write(f"{',' * (row > 0)}\n  {json.dumps(_event(track), ensure_ascii=False)}")
@@ -57,13 +62,12 @@ def _rounded(values: np.ndarray | float) -> Any:
     return (np.round(values, 3) + 0.0).tolist()
 
 
-def write_labels(path: PathLike, tracks: Sequence[Track], inputs: Iterable[PathLike] = ()) -> None:
+def write_labels(path: PathLike, tracks: Sequence[Track]) -> None:
     """Audacity's label track: start, end and text, between tabs."""
-    require_no_annotation(path)
     lines = []
     for track in sorted(tracks, key=lambda track: track.onset_s):
         azimuth_deg, elevation_deg = map(round, track.mean_angles_deg)
         text = checked_name(track.name) or f"Source {track.source} ({azimuth_deg}, {elevation_deg})"
         lines.append(f"{track.onset_s:.6f}\t{track.offset_s:.6f}\t{as_text_cell(text)}\n")
-    with atomic_write(path, inputs) as temporary:
+    with atomic_write(path, LABELS) as temporary:
         temporary.write_text("".join(lines), encoding="utf-8")

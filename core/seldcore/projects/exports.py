@@ -3,14 +3,18 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from seldcore.audio.writing import files_of, origin_of
 from seldcore.errors import InputError
 from seldcore.files import PathLike
+from seldcore.outputs import Output, as_output, require_writable
 from seldcore.progress import Progress, unreported
 from seldcore.projects.edits import Edited, Edits
 
 if TYPE_CHECKING:
+    from seldcore.audio.recording import Recording
     from seldcore.localisation.pipeline import Result
 
 _FIGURES = (".svg", ".png", ".pdf")
@@ -18,35 +22,34 @@ _FIGURES = (".svg", ".png", ".pdf")
 
 @dataclass(frozen=True)
 class _Job:
-    path: Path
+    path: Output
     result: "Result"
     edited: Edited
-    inputs: list[PathLike]
     progress: Progress
 
 
 def _events(job: _Job) -> None:
     from seldcore.projects.events import write_events
 
-    write_events(job.path, job.result, job.edited.tracks, job.inputs)
+    write_events(job.path, job.result, job.edited.tracks)
 
 
 def _labels(job: _Job) -> None:
     from seldcore.projects.events import write_labels
 
-    write_labels(job.path, job.edited.tracks, job.inputs)
+    write_labels(job.path, job.edited.tracks)
 
 
 def _timeline(job: _Job) -> None:
     from seldcore.projects.figures import write_timeline
 
-    write_timeline(job.path, job.result, job.edited, job.inputs, job.progress)
+    write_timeline(job.path, job.result, job.edited, job.progress)
 
 
 def _map(job: _Job) -> None:
     from seldcore.projects.figures import write_map
 
-    write_map(job.path, job.result, job.edited, job.inputs, job.progress)
+    write_map(job.path, job.result, job.edited, job.progress)
 
 
 def _video(job: _Job) -> None:
@@ -55,7 +58,7 @@ def _video(job: _Job) -> None:
 
     recording, span = job.result.recording, job.result.span
     frames = sphere_frames(job.result, job.edited.tracks, frame_times_s(span))
-    write_video(job.path, recording, frames, span, inputs=job.inputs, progress=job.progress)
+    write_video(job.path, recording, frames, span, progress=job.progress)
 
 
 def _sources(job: _Job) -> None:
@@ -70,14 +73,18 @@ class Export:
     suffixes: tuple[str, ...]
     """The first is the usual one. An export with none writes a folder."""
     write: Callable[[_Job], None]
+    purpose: str = ""
+    """Where the `Purpose` of its file is, as "module:NAME", so that it loads only when needed."""
 
 
 EXPORTS = {
-    "events": Export("the events as JSON", (".json",), _events),
-    "labels": Export("the events as Audacity labels", (".txt",), _labels),
-    "timeline": Export("the timeline figure", _FIGURES, _timeline),
-    "sky": Export("the figure of the mean map with the sources' paths", _FIGURES, _map),
-    "video": Export("the moving sphere with binaural sound", (".mp4",), _video),
+    "events": Export("the events as JSON", (".json",), _events, "events:EVENTS"),
+    "labels": Export("the events as Audacity labels", (".txt",), _labels, "events:LABELS"),
+    "timeline": Export("the timeline figure", _FIGURES, _timeline, "figures:TIMELINE"),
+    "sky": Export(
+        "the figure of the mean map with the sources' paths", _FIGURES, _map, "figures:MEAN_MAP"
+    ),
+    "video": Export("the moving sphere with binaural sound", (".mp4",), _video, "video:VIDEO"),
     "sources": Export("each source as a WAV", (), _sources),
 }
 
@@ -95,6 +102,22 @@ def export_kind(path: PathLike, kind: str | None = None) -> str:
     raise InputError(f"{path} has no suffix that suits the export; use {', '.join(suffixes)}.")
 
 
+def require_exportable(path: PathLike, recording: "Recording", kind: str) -> None:
+    """Raise what the export would about its file or folder. Call it before the analysis."""
+    from seldcore.projects.solo import require_room_for_sources
+
+    if purpose := EXPORTS[export_kind(path, kind)].purpose:
+        require_writable(path, resolve_name(f"seldcore.projects.{purpose}"))
+    else:
+        require_room_for_sources(path, recording)
+
+
+def output_for(path: PathLike, recording: "Recording", overwrite: bool = False) -> Output:
+    """`path` as the place for something that is made from the recording."""
+    origin = origin_of(recording.stem, recording.paths)
+    return as_output(path, overwrite, files_of(recording), origin)
+
+
 def export(
     path: PathLike,
     result: "Result",
@@ -102,11 +125,15 @@ def export(
     edits: Edits | Edited | None = None,
     inputs: Iterable[PathLike] = (),
     progress: Progress = unreported,
+    *,
+    overwrite: bool = False,
 ) -> None:
     """Write one of `EXPORTS`, never over the recording or any of `inputs`.
 
     `edits` may be what `Edits.apply` has already made of the result's tracks.
     """
-    write = EXPORTS[export_kind(path, kind)].write
+    kind = export_kind(path, kind)
+    output = output_for(as_output(path, inputs=inputs), result.recording, overwrite)
+    require_exportable(output, result.recording, kind)
     edited = edits if isinstance(edits, Edited) else (edits or Edits()).apply(result.tracks)
-    write(_Job(Path(path), result, edited, [*inputs, *result.recording.paths], progress))
+    EXPORTS[kind].write(_Job(output, result, edited, progress))

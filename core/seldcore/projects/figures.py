@@ -1,7 +1,7 @@
 """Figures for print, drawn with no display: the timeline, and a map of the whole stretch."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import matplotlib
@@ -10,9 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from seldcore.files import PathLike, atomic_write
+from seldcore.files import PathLike
 from seldcore.localisation.frames import FRAME_S, RATE
 from seldcore.localisation.pipeline import Result
+from seldcore.outputs import Purpose, atomic_write, starts_with
 from seldcore.progress import Progress, reporting, unreported
 from seldcore.projects.edits import Edited
 from seldcore.projects.inks import MAP_RANGE_DB, decibels, source_colour
@@ -25,13 +26,19 @@ _MOST_NUMBERS = 60
 """With more sources than this, only those that have names are labelled."""
 _AZIMUTH = ("Azimuth (°)", range(-180, 181, 90))
 _ELEVATION = ("Elevation (°)", range(-90, 91, 45))
+# Of the figures that the write log does not know, only an SVG shows what it is: by its labels,
+# under a head that no drawing program has rewritten.
+_SVG = r'<\?xml[^>]*>\s*<!DOCTYPE[^>]*>\s*<svg xmlns:xlink="[^"]*" width="720pt" height='
+TIMELINE = Purpose(
+    "a timeline figure", starts_with(_SVG + r'"468pt".*>Frequency \(kHz\)<.*>Azimuth')
+)
+MEAN_MAP = Purpose("a mean map figure", starts_with(_SVG + r'"374.4pt".*>Mean map \(dB re highest'))
 
 
 def write_timeline(
     path: PathLike,
     result: Result,
     edited: Edited,
-    inputs: Iterable[PathLike] = (),
     progress: Progress = unreported,
 ) -> None:
     """The spectrogram over azimuth and elevation against time."""
@@ -55,14 +62,13 @@ def write_timeline(
         axes.set(ylabel=label, yticks=ticks, xlim=span, ylim=(1.06 * ticks[0], 1.06 * ticks[-1]))
         axes.grid(alpha=0.25)
     panels[-1].set_xlabel("Time (s)")
-    _save(figure, path, inputs)
+    _save(figure, path, TIMELINE)
 
 
 def write_map(
     path: PathLike,
     result: Result,
     edited: Edited,
-    inputs: Iterable[PathLike] = (),
     progress: Progress = unreported,
 ) -> None:
     """The mean map, with each source's path on it. Left is on the left."""
@@ -91,7 +97,7 @@ def write_map(
     axes.set_xticks(_AZIMUTH[1], sides)
     axes.set(xlabel=_AZIMUTH[0], ylabel=_ELEVATION[0], yticks=_ELEVATION[1])
     axes.set(xlim=(180, -180), ylim=(-90, 90))
-    _save(figure, path, inputs)
+    _save(figure, path, MEAN_MAP)
 
 
 def _span(result: Result) -> Span:
@@ -142,9 +148,9 @@ def _draw_tracks(
     axes.add_collection(LineCollection(lines, colors=colours, linewidths=1.8, capstyle="round"))
 
 
-def _save(figure: Figure, path: PathLike, inputs: Iterable[PathLike]) -> None:
+def _save(figure: Figure, path: PathLike, purpose: Purpose) -> None:
     with (
-        atomic_write(path, inputs) as temporary,
+        atomic_write(path, purpose) as temporary,
         matplotlib.rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}),  # text stays text
         warnings.catch_warnings(),
     ):

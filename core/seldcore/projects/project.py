@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from seldcore.audio.recording import Recording, open_recording
-from seldcore.audio.writing import convention_note, write_wav
+from seldcore.audio.writing import convention_note, files_of, write_wav
 from seldcore.errors import InputError
-from seldcore.files import PathLike, atomic_write, read_text, require_version
+from seldcore.files import PathLike, quick_digest, read_text, require_version
 from seldcore.localisation.settings import LocateSettings, settings_from_table, settings_table
+from seldcore.outputs import Output, Purpose, as_output, atomic_write, require_writable, starts_with
 from seldcore.projects.edits import ACTIONS, Anchor, Edit, Edits, checked_name
 from seldcore.spatial.conventions import CONVENTIONS
 from seldcore.spatial.rotation import UPRIGHT
@@ -22,7 +23,7 @@ from seldcore.spatial.tracks import Span
 PROJECT_SUFFIX = ".seldviz"
 _FORMAT, _VERSION = "seldviz project", 1
 _MAX_BYTES = 256 * 2**20
-_DIGEST_BLOCKS, _DIGEST_BLOCK_BYTES = 256, 2**16
+_PROJECT = Purpose("a project", starts_with(r'\{\r?\n "format": "seldviz project",'))
 
 
 class RecordingMissing(InputError):
@@ -43,8 +44,17 @@ class Project:
     """Sentences on what has moved or changed since it was saved."""
 
 
-def save_project(path: PathLike, project: Project) -> None:
+def project_output(path: PathLike, project: Project, overwrite: bool = False) -> Output:
+    """Where the project goes, once it is known that it may go there."""
+    inputs = [*files_of(project.recording), *filter(None, [project.reference])]
+    output = as_output(path, overwrite, inputs)
+    require_writable(output, _PROJECT)
+    return output
+
+
+def save_project(path: PathLike, project: Project, *, overwrite: bool = False) -> None:
     """A recording that has no file, such as a live capture, is saved beside the project."""
+    output = project_output(path, project, overwrite)
     path, recording = Path(path).absolute(), project.recording
     parts, convention = recording.paths or (_saved_beside(path, recording),), recording.convention
     geometry = None if convention in CONVENTIONS else Path(convention)
@@ -60,7 +70,7 @@ def save_project(path: PathLike, project: Project) -> None:
         "edits": [asdict(edit) for edit in project.edits.steps],
     }
     lines = ",\n".join(f' "{key}": {json.dumps(value)}' for key, value in document.items())
-    with atomic_write(path, filter(None, [*parts, geometry, project.reference])) as temporary:
+    with atomic_write(output, _PROJECT) as temporary:
         temporary.write_text(f"{{\n{lines}\n}}\n", encoding="utf-8")
 
 
@@ -129,7 +139,7 @@ def _link(file: Path, project: Path) -> dict[str, str]:
     """Where a file is, both outright and from the project, and what it holds."""
     file = Path(os.path.abspath(file))  # noqa: PTH100 (resolve would follow links)
     near = os.path.relpath(file, project.parent) if file.anchor == project.anchor else file.name
-    return {"path": str(file), "relative": Path(near).as_posix(), "digest": _digest(file)}
+    return {"path": str(file), "relative": Path(near).as_posix(), "digest": quick_digest(file)}
 
 
 def _found(
@@ -141,30 +151,16 @@ def _found(
     places = [folder / relative.name] if folder else list(dict.fromkeys(places))
     there = [Path(os.path.normpath(place)) for place in places if place.is_file()]
     if len(set(there)) > 1:
-        there.sort(key=lambda place: _digest(place) != link["digest"])
+        there.sort(key=lambda place: quick_digest(place) != link["digest"])
     return _checked(there[0], link, notes) if there else None
 
 
 def _checked(file: Path, link: dict[str, str], notes: list[str]) -> Path:
     if file.absolute() != Path(link["path"]):
         notes.append(f"{Path(link['relative']).name} has moved, and is now {file}.")
-    if _digest(file) != link["digest"]:
+    if quick_digest(file) != link["digest"]:
         notes.append(f"{file.name} has changed since the project was saved, so check the edits.")
     return file
-
-
-def _digest(file: Path) -> str:
-    """Of the size and all of a file up to 16 MiB, or of that much from all over a larger one."""
-    try:
-        with file.open("rb") as opened:
-            size = opened.seek(0, 2)
-            digest = hashlib.sha256(str(size).encode())
-            for start in range(0, size, max(size // _DIGEST_BLOCKS, _DIGEST_BLOCK_BYTES)):
-                opened.seek(start)
-                digest.update(opened.read(_DIGEST_BLOCK_BYTES))
-    except OSError:  # a file that is gone must not keep the edits from being saved
-        return ""
-    return digest.hexdigest()
 
 
 def _saved_beside(project: Path, recording: Recording) -> Path:

@@ -6,9 +6,19 @@ from pathlib import Path
 
 import numpy as np
 
+from seldcore.audio.reading import AudioFile
 from seldcore.audio.recording import Recording
-from seldcore.audio.writing import writing_wav
+from seldcore.audio.writing import WavWriter, files_of, is_our_wav, origin_of
 from seldcore.files import PathLike
+from seldcore.outputs import (
+    Output,
+    Purpose,
+    as_output,
+    parts_in,
+    require_folder,
+    require_writable,
+    writing_parts,
+)
 from seldcore.progress import Progress, unreported
 from seldcore.spatial.harmonics import channel_count, n3d, n3d_gains, sn3d
 from seldcore.spatial.tracks import Track
@@ -20,6 +30,8 @@ _REJECTION = 30.0
 """How much louder than diffuse sound another source is taken to be. More would deepen the nulls,
 and raise the noise when two sources are close."""
 _BLOCK = 2**16
+_LEAST_CORRELATION = 0.3
+"""Between W and the beam of a source that has a tenth of its power."""
 
 
 class Solo:
@@ -93,28 +105,62 @@ def _presence(track: Track, time_s: np.ndarray) -> np.ndarray:
     return np.interp(np.abs(nearest_s - time_s).min(axis=0), [0.6 * _HOLD_S, _HOLD_S], [1, 0])
 
 
+def require_room_for_sources(folder: PathLike, recording: Recording) -> None:
+    """Refuse every file that a beam might replace, since their names depend on the analysis."""
+    output, pattern, purpose = _parts(folder, recording)
+    require_folder(output)
+    for part in parts_in(output, pattern, purpose):
+        require_writable(part, purpose)
+
+
 def write_sources(
     folder: PathLike,
     recording: Recording,
     tracks: Sequence[Track],
     others: Sequence[Track] = (),
     progress: Progress = unreported,
+    *,
+    overwrite: bool = False,
 ) -> list[Path]:
-    """One mono WAV a source, from its onset to its offset."""
+    """One mono WAV a source, from its onset to its offset, in place of the recording's last set."""
+    folder = as_output(folder, overwrite)
+    require_room_for_sources(folder, recording)
     rate, done = recording.sample_rate, 0
     spans = [range(round(track.onset_s * rate), round(track.offset_s * rate)) for track in tracks]
     total, paths = sum(map(len, spans)), []
-    for track, span in zip(tracks, spans, strict=True):
-        words = (_file_word(recording.stem), f"{track.source:03}", _file_word(track.name))
-        paths.append(Path(folder, f"{'_'.join(filter(None, words))}_{track.onset_s:.3f}s.wav"))
-        solo = Solo(recording, [track], [*others, *tracks])
-        with writing_wav(paths[-1], 1, rate, recording.paths) as wav:
-            for start in span[::_BLOCK]:
-                progress((done + start - span.start) / total)
-                wav.write(solo.mono(start, min(start + _BLOCK, span.stop)))
-        done += len(span)
+    with writing_parts(*_parts(folder, recording)) as temporary_for:
+        for track, span in zip(tracks, spans, strict=True):
+            words = (_file_word(recording.stem), f"{track.source:03}", _file_word(track.name))
+            paths.append(Path(folder, f"{'_'.join(filter(None, words))}_{track.onset_s:.3f}s.wav"))
+            solo = Solo(recording, [track], [*others, *tracks])
+            with temporary_for(paths[-1].name).open("wb") as file:
+                wav = WavWriter(file, 1, rate)
+                for start in span[::_BLOCK]:
+                    progress((done + start - span.start) / total)
+                    wav.write(solo.mono(start, min(start + _BLOCK, span.stop)))
+            done += len(span)
     progress(1.0)
     return paths
+
+
+def _parts(folder: PathLike, recording: Recording) -> tuple[Output, str, Purpose]:
+    """The arguments of `writing_parts` for a recording's beams."""
+    origin = origin_of(recording.stem, recording.paths)
+    stem = re.escape(f"{_file_word(recording.stem)}_".lstrip("_"))
+    # A second number is the sign of a longer stem: take_002_001_0.000s.wav is take_002's.
+    pattern = rf"{stem}\d{{3,}}_(?!(.*_)?\d{{3,}}_)(.*_)?\d+\.\d{{3}}s\.wav"
+    purpose = Purpose("a source's beam", lambda file: _is_beam_of(recording, file))
+    return as_output(folder, inputs=files_of(recording), origin=origin), pattern, purpose
+
+
+def _is_beam_of(recording: Recording, file: Path) -> bool:
+    """Whether it is our WAV, and its sound is in the recording at the time that its name gives."""
+    if not is_our_wav(file) or (audio := AudioFile(file)).shape[1] != 1:
+        return False
+    rate = recording.sample_rate
+    beam, start = audio[:rate][:, 0], round(float(file.stem.split("_")[-1][:-1]) * rate)
+    omni = recording.read(start, start + len(beam), rate, 1, whole_band=True)[:, 0]
+    return bool(beam @ omni > _LEAST_CORRELATION * np.linalg.norm(beam) * np.linalg.norm(omni))
 
 
 def _file_word(text: str) -> str:

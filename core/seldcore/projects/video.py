@@ -10,8 +10,10 @@ import numpy as np
 from seldcore.audio.binaural import BinauralRenderer
 from seldcore.audio.heads import Head, computed_head
 from seldcore.audio.recording import Recording
+from seldcore.audio.writing import files_of
 from seldcore.errors import InputError
-from seldcore.files import PathLike, atomic_write, holds_data
+from seldcore.files import PathLike
+from seldcore.outputs import Purpose, as_output, atomic_write
 from seldcore.progress import Progress, reporting, unreported
 from seldcore.spatial.harmonics import channel_count
 from seldcore.spatial.tracks import Span
@@ -38,6 +40,9 @@ def _is_ours(path: PathLike) -> bool:
         return False
 
 
+VIDEO = Purpose("a video of the sphere", _is_ours)
+
+
 def write_video(
     path: PathLike,
     recording: Recording,
@@ -45,17 +50,16 @@ def write_video(
     span: Span,
     fps: int = FPS,
     head: Head | None = None,
-    inputs: Iterable[PathLike] = (),
     progress: Progress = unreported,
+    *,
+    overwrite: bool = False,
 ) -> None:
     """`frames` are (height, width, 3) bytes, one for each of `frame_times_s`."""
     import av
 
-    if holds_data(path) and not _is_ours(path):
-        raise InputError(f"{path} is not a video that seldviz made; write to another name.")
     head = head or computed_head(48_000)
     count = len(frame_times_s(span, fps))
-    with atomic_write(path, [*inputs, *recording.paths]) as temporary:
+    with atomic_write(as_output(path, overwrite, files_of(recording)), VIDEO) as temporary:
         # A first pass finds the peak, so that the sound is neither clipped nor faint.
         first_pass = _ears(recording, span, head, lambda done: progress(_SOUND_SHARE * done))
         gain = _PEAK / max([1e-4, *(float(np.abs(block).max()) for block in first_pass)])

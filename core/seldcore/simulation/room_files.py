@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from seldcore.errors import InputError
-from seldcore.files import PathLike, naming, read_document, write_document
+from seldcore.files import PathLike, naming, read_document
+from seldcore.outputs import write_document
 from seldcore.simulation.rooms import Room, as_numbers, rectangle
 from seldviz_resources import ROOT
 
@@ -89,5 +90,7 @@ def room_table(room: Room) -> dict[str, Any]:
     return table
 
 
-def write_room(path: PathLike, room: Room, layout: Mapping[str, Any] | None = None) -> None:
-    write_document(path, KIND, VERSION, {**room_table(room), **(layout or {})})
+def write_room(
+    path: PathLike, room: Room, layout: Mapping[str, Any] | None = None, *, overwrite: bool = False
+) -> None:
+    write_document(path, KIND, VERSION, {**room_table(room), **(layout or {})}, overwrite)

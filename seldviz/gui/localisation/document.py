@@ -1,19 +1,23 @@
 """What is on show as a project, and whether it holds work that no file has."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 from PyQt6.QtCore import QObject, pyqtSignal
 
-from seldcore.evaluation.references import require_not_reference
 from seldcore.localisation.frames import FRAME_S
-from seldcore.localisation.tracks_csv import write_tracks
-from seldcore.projects.project import Project, save_project
+from seldcore.localisation.tracks_csv import track_rows
+from seldcore.outputs import FileInTheWay, Purpose, write_csv
+from seldcore.projects.project import Project, project_output, save_project
 from seldcore.spatial.tracks import Track
 from seldviz.gui.localisation.model import LocateModel
 from seldviz.gui.localisation.take import Reference
+
+_REFERENCE = Purpose("a project's reference")
 
 
 class Document(QObject):
@@ -56,13 +60,20 @@ class Document(QObject):
 
 
 def write(path: Path, project: Project, reference: Reference) -> None:
-    """A reference that has no file, such as a made-up scene's, is saved beside the project."""
+    """Save to the open project's own file, or to one that a save dialog has asked about.
+
+    A reference that has no file, such as a made-up scene's, is saved beside the project.
+    """
+    output = project_output(path, project, overwrite=True)
     if reference.tracks and not reference.path:
-        file = path.with_name(f"{path.stem}_reference.csv")
-        require_not_reference(file)
-        write_tracks(file, _frame_by_frame(reference.tracks))
+        tracks = _frame_by_frame(reference.tracks)
+        for number in count(1):  # the first name that is free, or holds what we wrote before
+            file = path.with_name(f"{path.stem}_reference{f'_{number}' * (number > 1)}.csv")
+            with suppress(FileInTheWay):
+                write_csv(file, track_rows(tracks), _REFERENCE)
+                break
         project = replace(project, reference=file)
-    save_project(path, project)
+    save_project(output, project)
 
 
 def _frame_by_frame(tracks: Sequence[Track]) -> list[Track]:

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from seldcore.audio.writing import write_wav
+from seldcore.audio.writing import SOUND, write_wav
 from seldcore.errors import InputError
 from seldcore.navigation.glides import paced
 from seldcore.navigation.loops import is_builtin
 from seldcore.navigation.scene_files import read_scene, write_scene
 from seldcore.navigation.scenes import Scene
 from seldcore.navigation.walks import Stay, ending, walk_sound
+from seldcore.outputs import Output, require_writable
 from seldcore.simulation.acoustics import Acoustics
 from seldviz.gui.navigation.bridge import LONGEST_WALK_S, walk_recording
 from seldviz.gui.navigation.model import OtoWorldModel
@@ -40,6 +41,11 @@ def last_scene() -> Scene:
     return Scene()
 
 
+def _agreed(path: Path, scene: Scene) -> Output:
+    """What a save dialog gave, which may replace anything but the room's own sounds."""
+    return Output(path, [name for name in scene.sounds if not is_builtin(name)], overwrite=True)
+
+
 class RoomFiles:
     def __init__(self, page: Page, model: OtoWorldModel, voice: RoomVoice) -> None:
         self._page, self._model, self._voice = page, model, voice
@@ -53,13 +59,13 @@ class RoomFiles:
 
     def ask_save(self) -> None:
         if path := ask_save(self._page, "Save the room", "room.toml"):
-            write_scene(path, self._model.scene)
+            write_scene(_agreed(path, self._model.scene), self._model.scene)
             self._page.status.emit(f"Saved {path.name}.")
 
     def keep(self) -> None:
         if self._model.editor.edited:
             with suppress(InputError):
-                write_scene(_kept_room(), self.set_aside or self._model.scene)
+                write_scene(_kept_room(), self.set_aside or self._model.scene, overwrite=True)
 
     def ask_save_sound(self) -> None:
         save = self._sound_saver()  # first, since an agent drives on behind the dialog
@@ -94,10 +100,11 @@ class RoomFiles:
         scene, tapes, head = self._model.scene, self._model.editor.tapes, self._voice.head
 
         def write(path: Path, task: Task) -> str:
+            require_writable(output := _agreed(path, scene), SOUND)
             acoustics, loops = Acoustics(scene.room, RATE), [tape.at(RATE) for tape in tapes]
             sound = walk_sound(walk, acoustics, ears(head), loops, task.progress)
             sound *= 0.7 / max(np.abs(sound).max(), 1e-6)
-            write_wav(path, sound, RATE, [name for name in scene.sounds if not is_builtin(name)])
+            write_wav(output, sound, RATE)
             return f"Saved {path.name}."
 
         return lambda path: self.saver.submit(

@@ -7,6 +7,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from seldcore.audio.reading import AUDIO_SUFFIXES
+from seldcore.outputs import FileInTheWay
 from seldviz.gui.shared.preferences import preferences
 
 AUDIO_FILTER = f"Audio ({' '.join('*' + suffix for suffix in AUDIO_SUFFIXES)});;All files (*)"
@@ -28,7 +29,8 @@ def ask_folder(parent: QWidget, title: str) -> Path | None:
 def ask_save(parent: QWidget, title: str, name: str, others: Sequence[str] = ()) -> Path | None:
     """Ask where to save, suggesting `name`. Its suffix is added before overwriting is confirmed.
 
-    `others` are further suffixes to choose from, such as ".svg".
+    `others` are further suffixes to choose from, such as ".svg". The dialog asks before it gives
+    a file that exists, so the caller writes with `overwrite=True`.
     """
     suffix = Path(name).suffix[1:]
     dialog = QFileDialog(parent, title, _folder())
@@ -50,6 +52,13 @@ def ask(parent: QWidget, question: str, buttons: QMessageBox.StandardButton) -> 
     answer = box.exec()
     box.deleteLater()
     return answer
+
+
+def ask_to_replace(parent: QWidget, refusal: FileInTheWay) -> bool:
+    """For a file whose name seldviz chose, so that no save dialog has asked about it."""
+    buttons = QMessageBox.StandardButton
+    question = f"{refusal.cause}. Replace it, and any others that are in the way?"
+    return ask(parent, question, buttons.Yes | buttons.Cancel) == buttons.Yes
 
 
 def _folder() -> str:

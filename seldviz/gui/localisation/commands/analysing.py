@@ -3,7 +3,9 @@
 from functools import partial
 
 from seldcore.audio.layouts import convention_name, fitting_conventions
+from seldcore.audio.writing import files_of
 from seldcore.localisation.settings import MAP_NAMES, load_settings, save_settings
+from seldcore.outputs import Output
 from seldcore.spatial.rotation import MOUNTS, UPRIGHT
 from seldviz.gui.localisation.commands.opening import GEOMETRY_FILTER
 from seldviz.gui.localisation.model import LocateModel
@@ -68,7 +70,9 @@ class AnalysisCommands:
 
     def _save(self) -> None:
         if path := ask_save(self._page, "Save settings", "settings.toml"):
-            self._page.attempt(save_settings, path, self._model.settings)
+            recording = self._model.recording
+            output = Output(path, files_of(recording) if recording else (), overwrite=True)
+            self._page.attempt(save_settings, output, self._model.settings)
 
     def _compare(self, comparing: bool) -> None:
         self._model.compare_with(self._model.settings if comparing else None)

@@ -1,17 +1,19 @@
 """The File menu's exports. Each is of the whole stretch, with the settings and edits on show."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PyQt6.QtWidgets import QMenu, QMessageBox, QWidget
 
+from seldcore.audio.recording import Recording
 from seldcore.evaluation.annotations import DIALECTS
-from seldcore.evaluation.dialect_writers import DCASE_WRITERS
-from seldcore.evaluation.references import require_not_reference
+from seldcore.evaluation.dialect_writers import DCASE_WRITERS, require_room_for_estimates
 from seldcore.localisation.tracks_csv import write_tracks
-from seldcore.projects.exports import EXPORTS, export
+from seldcore.outputs import FileInTheWay, Output
+from seldcore.projects.exports import EXPORTS, export, output_for, require_exportable
 from seldcore.projects.video import frame_times_s, write_video
 from seldcore.wording import clock
 from seldviz.gui.localisation.model import LocateModel
@@ -19,7 +21,7 @@ from seldviz.gui.localisation.skies import Skies
 from seldviz.gui.localisation.views.pictures import film, picture_saver
 from seldviz.gui.localisation.views.workspace import Workspace
 from seldviz.gui.shared.actions import make_action
-from seldviz.gui.shared.dialogs import ask, ask_folder, ask_save
+from seldviz.gui.shared.dialogs import ask, ask_folder, ask_save, ask_to_replace
 from seldviz.gui.shared.flat_view import FlatView
 from seldviz.gui.shared.jobs import Task, Worker
 from seldviz.gui.shared.page import Page
@@ -76,38 +78,46 @@ class ExportCommands:
             not busy or ask(self._page, question, buttons.Close | buttons.Cancel) == buttons.Close
         )
 
-    @property
-    def _inputs(self) -> list[Path]:
+    def _output(self, path: Path | None, overwrite: bool) -> Output | None:
         recording, reference = self._model.recording, self._model.reference_source.path
-        return [*(recording.paths if recording else ()), *filter(None, [reference])]
+        if not (path and recording):
+            return None
+        return output_for(Output(path, [reference] if reference else []), recording, overwrite)
 
-    def _ask_path(self, name: str, suffix: str, *others: str) -> Path | None:
+    def _ask_path(self, name: str, suffix: str, *others: str) -> Output | None:
         stem = self._model.take.stem if self._model.take else "seldviz"
-        return ask_save(self._page, "Export", f"{stem}_{name}{suffix}", others)
+        path = ask_save(self._page, "Export", f"{stem}_{name}{suffix}", others)
+        return self._output(path, overwrite=True)
 
     def _tracks(self, dialect: str) -> None:
-        edits, inputs = self._model.edits, self._inputs
+        edits = self._model.edits
 
-        def write(path: Path, result: "Result", task: Task) -> None:
-            require_not_reference(path, dialect, result.recording.path)
-            tracks = edits.apply(result.tracks).tracks
-            DCASE_WRITERS.get(dialect, write_tracks)(path, tracks, inputs)
+        def check(path: Output, recording: Recording) -> None:
+            require_room_for_estimates(path, dialect, recording.path)
 
-        self._submit(self._ask_path(dialect, ".csv"), write)
+        def write(path: Output, result: "Result", task: Task) -> None:
+            DCASE_WRITERS.get(dialect, write_tracks)(path, edits.apply(result.tracks).tracks)
+
+        self._submit(self._ask_path(dialect, ".csv"), check, write)
 
     def _from_library(self, kind: str) -> None:
-        edits, inputs, suffixes = self._model.edits, self._inputs, EXPORTS[kind].suffixes
-        self._submit(
-            self._ask_path(kind, *suffixes) if suffixes else ask_folder(self._page, "Export to"),
-            lambda path, result, task: export(path, result, kind, edits, inputs, task.progress),
-        )
+        edits, suffixes = self._model.edits, EXPORTS[kind].suffixes
+
+        def write(path: Output, result: "Result", task: Task) -> None:
+            export(path, result, kind, edits, progress=task.progress)
+
+        if suffixes:
+            path = self._ask_path(kind, *suffixes)
+        else:
+            path = self._output(ask_folder(self._page, "Export to"), overwrite=False)
+        self._submit(path, partial(require_exportable, kind=kind), write)
 
     def _picture(self, view: QWidget, name: str, others: tuple[str, ...]) -> None:
         if isinstance(view, SphereView) and not self._workspace.has_sphere:
             self._page.banner.say("There is no sphere without OpenGL; export the flat map.")
             return
         if path := self._ask_path(name, ".png", *others):
-            save = picture_saver(view, path, self._inputs)
+            save = picture_saver(view, path)
             self._export(path, lambda _: save())
 
     def _video(self) -> None:
@@ -123,45 +133,63 @@ class ExportCommands:
         if isinstance(view, SphereView):
             view.look_from(*self._workspace.stage.sphere.eye_deg)
         skies, shown = Skies.of(model, model.analysis), model.shown_map(model.analysis)
-        span, head, inputs = model.whole, page.output.head, self._inputs
+        span, head = model.whole, page.output.head
 
-        def write(path: Path, result: "Result", task: Task) -> None:
+        def write(path: Output, result: "Result", task: Task) -> None:
             from seldcore.localisation.maps import Maps
 
             maps = Maps(result.recording, shown)
             moments = ((skies.at(t, maps.at(t)), clock(t, 1)) for t in frame_times_s(span))
             frames = film(view, moments, task)
-            write_video(
-                path,
-                result.recording,
-                frames,
-                span,
-                head=head,
-                inputs=inputs,
-                progress=task.progress,
-            )
+            write_video(path, result.recording, frames, span, head=head, progress=task.progress)
 
-        if worker := self._submit(path, write):
+        if worker := self._submit(path, partial(require_exportable, kind="video"), write):
             worker.stopped.connect(view.deleteLater)
 
     def _submit(
-        self, path: Path | None, write: Callable[[Path, "Result", Task], None]
+        self,
+        path: Output | None,
+        check: Callable[[Output, Recording], None],
+        write: Callable[[Output, "Result", Task], None],
     ) -> Worker | None:
+        """`check` refuses the place, if it must, before the analysis."""
         model = self._model
         recording, settings, span = model.recording, model.settings, model.whole
         if not (path and recording):
             return None
 
-        def job(task: Task) -> None:
+        def job(task: Task) -> FileInTheWay | None:
+            try:
+                check(path, recording)
+            except FileInTheWay as refusal:
+                return refusal
             result = model.analysis.pipeline(recording).run(settings, span, task.progress)
             result.smooth(task.progress)
             write(path, result, task)
+            return None
 
-        return self._export(path, job)
+        def again() -> None:
+            if model.recording is recording:
+                self._submit(replace(path, overwrite=True), check, write)
 
-    def _export(self, path: Path, job: Callable[[Task], None]) -> Worker:
+        return self._export(path, job, again)
+
+    def _export(
+        self,
+        path: Output,
+        job: Callable[[Task], FileInTheWay | None],
+        again: Callable[[], None] = lambda: None,
+    ) -> Worker:
+        """`again` is called if the job finds a file in its way, and the user lets that go."""
+
+        def ended(refusal: FileInTheWay | None) -> None:
+            if refusal is None:
+                self._page.status.emit(f"Exported {path}")
+            elif ask_to_replace(self._page, refusal):
+                again()
+
         # A worker drops its job for a newer one, so each export under way has its own.
         if (worker := next((each for each in self._workers if not each.busy), None)) is None:
             self._workers.append(worker := self._page.watch(Worker(self._page)))
-        worker.submit("Exporting", job, lambda _: self._page.status.emit(f"Exported {path}"))
+        worker.submit("Exporting", job, ended)
         return worker

@@ -11,11 +11,12 @@ from PyQt6.QtSvg import QSvgGenerator
 from PyQt6.QtWidgets import QWidget
 
 from seldcore.errors import InputError
-from seldcore.files import PathLike, atomic_write
+from seldcore.outputs import Output, Purpose, atomic_write
 from seldviz.gui.shared.jobs import Task
 from seldviz.gui.shared.sky import Sky
 from seldviz.gui.shared.sky_view import SkyView
 
+_PICTURE = Purpose("a picture of a view")
 _PRINT_SCALE = 2
 _QUICK_PNG = 80
 """Qt's "quality" of a PNG is only how little time it spends on compressing it."""
@@ -28,12 +29,12 @@ def picture_of(view: QWidget, scale: float) -> QImage:
     return image
 
 
-def picture_saver(view: QWidget, path: Path, inputs: Iterable[PathLike]) -> Callable[[], None]:
+def picture_saver(view: QWidget, path: Output) -> Callable[[], None]:
     """Draw the view now, as SVG if the suffix says so and else as PNG. A worker may save it."""
-    drawn = _svg_of(view) if path.suffix.lower() == ".svg" else picture_of(view, _PRINT_SCALE)
+    drawn = _svg_of(view) if Path(path).suffix.lower() == ".svg" else picture_of(view, _PRINT_SCALE)
 
     def save() -> None:
-        with atomic_write(path, inputs) as temporary:
+        with atomic_write(path, _PICTURE) as temporary:
             if isinstance(drawn, bytes):
                 temporary.write_bytes(drawn)
             elif not drawn.save(str(temporary), "PNG", _QUICK_PNG):

@@ -12,13 +12,13 @@ from PyQt6.QtCore import QObject, pyqtSignal
 
 from seldcore.agents.messages import Baselines, Standing
 from seldcore.agents.remote import Remote
-from seldcore.agents.run_files import WEIGHTS, Metrics
+from seldcore.agents.run_files import RUN_WEIGHTS, WEIGHTS, Metrics
 from seldcore.agents.settings import LIVE_SETTINGS, PRESETS, TrainingSettings
 from seldcore.errors import InputError
-from seldcore.files import atomic_write
 from seldcore.navigation.evaluation import evaluate
 from seldcore.navigation.scenes import Scene
 from seldcore.navigation.settings import Rules
+from seldcore.outputs import Output, atomic_write
 from seldviz.gui.shared.jobs import Task, Worker
 from seldviz.gui.shared.preferences import preferences
 
@@ -105,7 +105,7 @@ class Training(QObject):
 
     def save(self, path: Path) -> None:
         assert self.weights
-        _copy(self.weights, path)
+        _copy(self.weights, Output(path, overwrite=True))
 
     def show_loaded(self, weights: Path, standing: Standing) -> None:
         self.weights, self._folder, self.baselines = weights, None, None
@@ -194,8 +194,8 @@ def _new_folder() -> Path:
         ) from error
 
 
-def _copy(source: Path, target: Path) -> None:
+def _copy(source: Path, target: Path | Output) -> None:
     if not source.is_file():
         raise InputError(f"{source} is gone; load or train an agent first.")
-    with atomic_write(target) as temporary:
+    with atomic_write(target, RUN_WEIGHTS) as temporary:
         shutil.copyfile(source, temporary)
