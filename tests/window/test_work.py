@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from xml.etree import ElementTree
 
 import av
@@ -151,3 +152,22 @@ def test_an_export_never_replaces_the_reference(tab, pick):
     tab.choose("File", "Export", "Tracks as CSV")
     assert "one of the inputs" in tab.message
     assert reference.read_text() == text
+
+
+def test_sources_merged_down_to_five_are_distinct_and_keep_their_colours_in_figures(tab, pick):
+    places = ("front", "left", "right", "back", "up", "front", "left", "right", "back", "down")
+    tab.open(tab.write(bursts(*places, each_s=0.2, pause_s=0.7)))
+    assert len(tab.sources) == 10
+    for rows in ((1, 2, 3), (2, 3, 4, 7)):  # the first and the eighth had one colour
+        tab.model.selection.select(tab.sources.identities[list(rows)].tolist())
+        tab.choose("Edit", "Merge")
+    table = tab.page.table.rows
+    swatches = [table.index(row, 0).data(Qt.ItemDataRole.DecorationRole).name() for row in range(5)]
+    assert len(tab.sources) == len(set(swatches)) == 5
+    pieces = [len(track.pieces()) for track in tab.sources.tracks]
+    for entry in ("Timeline figure", "Mean map"):
+        path = pick(tab.folder / "figure.svg")
+        tab.choose("File", "Export", entry)
+        lines = re.findall(r"stroke: (#\w+); stroke-width: 1\.8", path.read_text())
+        assert list(dict.fromkeys(lines)) == swatches
+        assert all(lines.count(each) >= n for each, n in zip(swatches, pieces, strict=True))

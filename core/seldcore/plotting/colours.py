@@ -1,14 +1,29 @@
 """The sources' colours, which are the same in both themes, in figures and in video."""
 
 from collections import deque
+from collections.abc import Sequence
 from math import inf
 
 import numpy as np
+
+from seldcore.spatial.tracks import Track
 
 SOURCE_COLOURS = ("#e69f00", "#3aa5e4", "#00ad7f", "#e0551a", "#d67fb4", "#8a72f5", "#b0bb14")
 """After Okabe and Ito's set for colour-blind viewers, adjusted to show on white and on black."""
 NO_COLOUR = -1
 """Stands in place of an index into `SOURCE_COLOURS`, as for a peak that is in no cluster."""
+_OUTLIER_GREY = "#9aa0a8"
+
+
+def colour_code(index: int) -> str:
+    """The colour at that index of `SOURCE_COLOURS` as "#rrggbb", or grey for `NO_COLOUR`."""
+    return _OUTLIER_GREY if index == NO_COLOUR else SOURCE_COLOURS[index]
+
+
+def track_colours(tracks: Sequence[Track]) -> np.ndarray:
+    """What `assign_colours` gives for tracks that have had no colours before."""
+    ends_s = np.ravel([(track.onset_s, track.offset_s) for track in tracks])
+    return assign_colours(ends_s, np.array([track.source for track in tracks], int).repeat(2))
 
 
 def assign_colours(

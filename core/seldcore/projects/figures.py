@@ -14,9 +14,10 @@ from seldcore.files import PathLike
 from seldcore.localisation.frames import FRAME_S, RATE
 from seldcore.localisation.pipeline import Result
 from seldcore.outputs import Purpose, atomic_write, starts_with
+from seldcore.plotting.colours import colour_code, track_colours
 from seldcore.progress import Progress, reporting, unreported
 from seldcore.projects.edits import Edited
-from seldcore.projects.inks import MAP_RANGE_DB, decibels, source_colour
+from seldcore.projects.inks import MAP_RANGE_DB, decibels
 from seldcore.spatial.directions import to_angles, to_vectors
 from seldcore.spatial.tracks import Span, Track
 
@@ -40,8 +41,13 @@ def write_timeline(
     result: Result,
     edited: Edited,
     progress: Progress = unreported,
+    colours: np.ndarray | None = None,
 ) -> None:
-    """The spectrogram over azimuth and elevation against time."""
+    """The spectrogram over azimuth and elevation against time.
+
+    `colours` is indexed by source number, as `assign_colours` gives it.
+    """
+    colours = track_colours(edited.tracks) if colours is None else colours
     figure = _figure(result, (10, 6.5))
     top, *panels = figure.subplots(3, sharex=True, height_ratios=[2, 4, 3])
     span = _span(result)
@@ -53,12 +59,12 @@ def write_timeline(
 
     shown = slice(None, None, len(result.peaks) // _MOST_DOTS + 1)
     peaks, sources = result.peaks[shown], edited.sources[result.labels[shown]]
-    colours = [source_colour(source) for source in sources]
+    dots = [colour_code(index) for index in colours[sources]]
     for axis, (axes, (label, ticks)) in enumerate(zip(panels, (_AZIMUTH, _ELEVATION), strict=True)):
         angle_deg = to_angles(peaks.vectors)[axis]
-        axes.scatter(peaks.time_s, angle_deg, 5, colours, alpha=0.4, linewidths=0, rasterized=True)
+        axes.scatter(peaks.time_s, angle_deg, 5, dots, alpha=0.4, linewidths=0, rasterized=True)
         paths = [np.column_stack([t.time_s, to_angles(t.vectors)[axis]]) for t in edited.tracks]
-        _draw_tracks(axes, edited.tracks, paths, labelled=axis == 0)
+        _draw_tracks(axes, edited.tracks, paths, colours, labelled=axis == 0)
         axes.set(ylabel=label, yticks=ticks, xlim=span, ylim=(1.06 * ticks[0], 1.06 * ticks[-1]))
         axes.grid(alpha=0.25)
     panels[-1].set_xlabel("Time (s)")
@@ -70,8 +76,13 @@ def write_map(
     result: Result,
     edited: Edited,
     progress: Progress = unreported,
+    colours: np.ndarray | None = None,
 ) -> None:
-    """The mean map, with each source's path on it. Left is on the left."""
+    """The mean map, with each source's path on it. Left is on the left.
+
+    `colours` is indexed by source number, as `assign_colours` gives it.
+    """
+    colours = track_colours(edited.tracks) if colours is None else colours
     maps = result.maps
     power = np.full(maps.shape[1], 1e-30)
     # Runs of frames, since a map is computed with its neighbours.
@@ -89,10 +100,10 @@ def write_map(
     drawn.set(interpolation="bilinear", alpha=0.7)
     figure.colorbar(drawn, label="Mean map (dB re highest)", shrink=0.8)
     paths = [np.column_stack(to_angles(track.vectors)) for track in edited.tracks]
-    _draw_tracks(axes, edited.tracks, paths, labelled=True)
+    _draw_tracks(axes, edited.tracks, paths, colours, labelled=True)
     starts = np.array([path[0] for path in paths]).reshape(-1, 2)
-    colours = [source_colour(track.source) for track in edited.tracks]
-    axes.scatter(starts[:, 0], starts[:, 1], 30, colours, edgecolors="white", zorder=3)
+    dots = [colour_code(colours[track.source]) for track in edited.tracks]
+    axes.scatter(starts[:, 0], starts[:, 1], 30, dots, edgecolors="white", zorder=3)
     sides = ["−180\nback", "−90\nright", "0\nfront", "90\nleft", "180\nback"]
     axes.set_xticks(_AZIMUTH[1], sides)
     axes.set(xlabel=_AZIMUTH[0], ylabel=_ELEVATION[0], yticks=_ELEVATION[1])
@@ -129,23 +140,27 @@ def _spectrogram_db(result: Result, progress: Progress) -> np.ndarray:
 
 
 def _draw_tracks(
-    axes: Axes, tracks: Sequence[Track], paths: list[np.ndarray], labelled: bool
+    axes: Axes,
+    tracks: Sequence[Track],
+    paths: list[np.ndarray],
+    colours: np.ndarray,
+    labelled: bool,
 ) -> None:
-    lines, colours = [], []
+    lines, codes = [], []
     for track, path in zip(tracks, paths, strict=True):
         # No line across the seam at ±180°, nor across a merged source's pauses.
         seams = np.flatnonzero(np.abs(np.diff(track.azimuth_deg)) > 180) + 1
         pauses = np.searchsorted(track.time_s, [start_s for start_s, _ in track.pauses_s])
         pieces = np.split(path, np.union1d(seams, pauses))
         lines += [piece[np.r_[0 : len(piece) : len(piece) // 4000 + 1, -1]] for piece in pieces]
-        colours += [source_colour(track.source)] * len(pieces)
+        codes += [colour_code(colours[track.source])] * len(pieces)
         if labelled and (track.name or len(tracks) <= _MOST_NUMBERS):
             label = axes.annotate(
                 track.name or str(track.source), path[0], (2, 5), textcoords="offset points"
             )
             label.set(fontsize=8, parse_math=False, clip_on=True, in_layout=False)
             label.set_bbox({"facecolor": "white", "alpha": 0.6, "linewidth": 0, "pad": 0.5})
-    axes.add_collection(LineCollection(lines, colors=colours, linewidths=1.8, capstyle="round"))
+    axes.add_collection(LineCollection(lines, colors=codes, linewidths=1.8, capstyle="round"))
 
 
 def _save(figure: Figure, path: PathLike, purpose: Purpose) -> None:

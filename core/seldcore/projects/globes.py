@@ -8,7 +8,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from seldcore.localisation.pipeline import Result
-from seldcore.projects.inks import MAP_RANGE_DB, decibels, shades, source_colour
+from seldcore.plotting.colours import colour_code, track_colours
+from seldcore.projects.inks import MAP_RANGE_DB, decibels, shades
 from seldcore.spatial.directions import normalised, to_vectors
 from seldcore.spatial.tracks import Track
 
@@ -30,6 +31,7 @@ def sphere_frames(
     backdrop = _backdrop(result.recording.stem, font, palette)
     blends = {side: result.maps.grid.blend(_cell_directions(side)) for side in _HALVES}
     spans_s = np.array([(track.onset_s, track.offset_s) for track in tracks]).reshape(-1, 2)
+    colours = track_colours(tracks)
     for time_s in times_s:
         levels = shades(decibels(result.maps.at(time_s)))
         picture = Image.new("RGB", _SIZE)
@@ -42,7 +44,7 @@ def sphere_frames(
         draw = ImageDraw.Draw(picture)
         draw.text((_SIZE[0] - 20, 20), f"{time_s:.2f} s", _INK, font, "ra")
         for row in np.flatnonzero((spans_s[:, 0] <= time_s) & (spans_s[:, 1] >= time_s)).tolist():
-            _draw_source(draw, font, tracks[row], time_s)
+            _draw_source(draw, font, tracks[row], colour_code(colours[tracks[row].source]), time_s)
         yield np.asarray(picture)
 
 
@@ -79,12 +81,16 @@ def _backdrop(title: str, font: ImageFont.FreeTypeFont, palette: np.ndarray) -> 
 
 
 def _draw_source(
-    draw: ImageDraw.ImageDraw, font: ImageFont.FreeTypeFont, track: Track, time_s: float
+    draw: ImageDraw.ImageDraw,
+    font: ImageFont.FreeTypeFont,
+    track: Track,
+    colour: str,
+    time_s: float,
 ) -> None:
     recent = slice(*np.searchsorted(track.time_s, [time_s - _TRAIL_S, time_s + 0.01]))
     if recent.start == recent.stop or not track.sounds_at(time_s):
         return
-    trail, colour = track.vectors[recent], source_colour(track.source)
+    trail = track.vectors[recent]
     for piece in np.split(trail, np.flatnonzero(np.diff(trail[:, 0] >= 0)) + 1):
         side = 1 if piece[0, 0] >= 0 else -1
         draw.line(_pixels(piece, side), _PAPER, 7)

@@ -4,13 +4,6 @@ import numpy as np
 
 MAP_RANGE_DB = 24
 """A colour bar runs from this far below 0 dB."""
-_OUTLIER = "#9aa0a8"
-_SOURCES = ("#e69f00", "#3aa5e4", "#009e73", "#b8a900", "#cc79a7", "#d55e00", "#6f7bf7")
-"""After Okabe and Ito's set, which colour-blind viewers can tell apart."""
-
-
-def source_colour(source: int) -> str:
-    return _SOURCES[(source - 1) % len(_SOURCES)] if source else _OUTLIER
 
 
 def decibels(power: np.ndarray) -> np.ndarray:

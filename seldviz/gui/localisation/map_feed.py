@@ -42,7 +42,8 @@ class MapFeed(QObject):
             if recording is not self._source[0] or recording is None:
                 self.latest = None
             self._source, self._buffer, self._asked = (recording, settings), {}, None
-            self._maps = cache(partial(_make_maps, recording, settings))
+            if recording:
+                self._maps = cache(partial(_make_maps, recording, settings))
 
     def at(self, time_s: float) -> np.ndarray | None:
         if (recording := self._source[0]) and (frames := frame_count(recording)):

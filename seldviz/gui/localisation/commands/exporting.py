@@ -34,8 +34,6 @@ _TITLES = {
     "events": "Events as &JSON…",
     "labels": "Events as &Audacity labels…",
     "sources": "Each source as a &WAV…",
-    "timeline": "Timeline &figure as SVG, PDF or PNG…",
-    "sky": "&Mean map figure as SVG, PDF or PNG…",
 }
 _FILM_SIZE = (480, 360)
 
@@ -58,6 +56,8 @@ class ExportCommands:
             add(dialects, f"{DIALECTS[name].description}…", partial(self._tracks, name))
         for kind, title in _TITLES.items():
             add(menu, title, partial(self._from_library, kind))
+        add(menu, "Timeline &figure as SVG, PDF or PNG…", partial(self._plot, "timeline"))
+        add(menu, "&Mean map figure as SVG, PDF or PNG…", partial(self._plot, "sky"))
         menu.addSeparator()
         for text, view, name, others in (
             ("&Sphere as PNG or SVG…", stage.sphere, "sphere", (".svg",)),
@@ -111,6 +111,22 @@ class ExportCommands:
         else:
             path = self._output(ask_folder(self._page, "Export to"), overwrite=False)
         self._submit(path, partial(require_exportable, kind=kind), write)
+
+    def _plot(self, kind: str) -> None:
+        """Export a figure in the colours on show, which only a finished analysis has for all."""
+        model, path = self._model, self._ask_path(kind, *EXPORTS[kind].suffixes)
+        edits, colours = model.edits, model.analysis.clusters.source_colours
+
+        def write(path: Output, result: "Result", task: Task) -> None:
+            from seldcore.projects.figures import write_map, write_timeline
+
+            plot = write_timeline if kind == "timeline" else write_map
+            plot(path, result, edits.apply(result.tracks), task.progress, colours)
+
+        if path and not model.analysis.complete:
+            self._page.banner.say("The analysis is not finished; export this when it is.")
+        else:
+            self._submit(path, partial(require_exportable, kind=kind), write)
 
     def _picture(self, view: QWidget, name: str, others: tuple[str, ...]) -> None:
         if isinstance(view, SphereView) and not self._workspace.has_sphere:
