@@ -51,13 +51,13 @@ class Bench(QObject):
         self._pulse.start()
         self.drawn = (None, None)
         """The clusters and the sources at the latest paint of the timeline."""
-        self.page.stage.sphere.installEventFilter(self)
-        self.page.stage.timeline.viewport().installEventFilter(self)
+        self.page.analysis_view.sphere.installEventFilter(self)
+        self.page.analysis_view.timeline.viewport().installEventFilter(self)
         self.settle()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Paint:
-            if watched is self.page.stage.sphere:
+            if watched is self.page.analysis_view.sphere:
                 self.painted.append(self.model.player.time_s)
             else:
                 self.drawn = (self.model.analysis.clusters, self.model.analysis.sources)

@@ -74,10 +74,10 @@ def test_a_comparison_stays_whole_when_one_view_fills_the_tab(pupil):
     window, page = pupil.window, pupil.page
     pupil.open()
     pupil.choose("Analysis", "Pin these settings")
-    stages = page.workspace.pinned_stage, page.stage
-    page.stage.setSizes([150, 450])
+    stages = page.workspace.pinned_view, page.analysis_view
+    page.analysis_view.setSizes([150, 450])
     pupil.until(lambda: stages[0].sizes() == stages[1].sizes())
-    before = page.stage.sizes()
+    before = page.analysis_view.sizes()
 
     pupil.choose("View", "One view alone", "Flat map")
     for stage in stages:
@@ -86,13 +86,13 @@ def test_a_comparison_stays_whole_when_one_view_fills_the_tab(pupil):
     pupil.choose("Lessons", "1")
     pupil.settle()
     assert not page.model.comparing
-    assert page.stage.flat.isVisible()
+    assert page.analysis_view.flat.isVisible()
     assert not (stages[0].isVisible() or page.sliders.isVisible())
     window.presentation.show_alone(None)
-    assert page.sliders.isVisible() and page.stage.sphere.isVisible()
+    assert page.sliders.isVisible() and page.analysis_view.sphere.isVisible()
     assert not stages[0].isVisible()
     pupil.choose("Lessons", "Close")
-    pupil.until(lambda: page.stage.sizes() == pytest.approx(before, abs=3))
+    pupil.until(lambda: page.analysis_view.sizes() == pytest.approx(before, abs=3))
 
 
 def test_a_tab_that_was_behind_during_a_presentation_keeps_its_layout(pupil):

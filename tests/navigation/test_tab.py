@@ -283,7 +283,7 @@ def test_playing_by_ear_gives_nothing_away_until_the_reveal(tab):
     hidden = picture()
     model.arrange(model.scene.with_source(0, position=(7, 7)))
     assert model.hidden and picture() == hidden
-    tab.until(lambda: tab.page.sphere.view.sky.level_db is None)
+    tab.until(lambda: tab.page.sphere.view.sphere_frame.level_db is None)
     tab.view.setFocus()
     tab.press(Key.Key_Left, Key.Key_E)
     tab.until(lambda: tab.page.referee.verdict)
@@ -295,7 +295,7 @@ def test_playing_by_ear_gives_nothing_away_until_the_reveal(tab):
 
 def test_the_panels_and_the_saved_sound_follow_a_half_turn(tab, hiss_on_the_left, tmp_path):
     def side_of_sphere():
-        level_db = tab.page.sphere.view.sky.level_db
+        level_db = tab.page.sphere.view.sphere_frame.level_db
         return 0 if level_db is None else fibonacci_grid().vectors[np.argmax(level_db), 1]
 
     def redness_of_low_phases():

@@ -10,7 +10,6 @@ from seldcore.audio.recording import Recording, open_recording
 from seldcore.errors import Cancelled, InputError
 from seldcore.projects.edits import Edits
 from seldcore.projects.exports import EXPORTS, export
-from seldcore.projects.video import write_video
 from tests.audio.signals import saved
 from tests.projects.scene import RATE, scene, track
 
@@ -82,9 +81,8 @@ def test_a_cancelled_video_leaves_nothing(tmp_path, result):
         if done > 0.5:
             raise Cancelled
 
-    pictures = [np.zeros((33, 33, 3), np.uint8)] * 45
     with pytest.raises(Cancelled):
-        write_video(tmp_path / "a.mp4", result.recording, pictures, (0, 1.8), progress=progress)
+        export(tmp_path / "a.mp4", result, progress=progress)
     assert not list(tmp_path.iterdir())
 
 

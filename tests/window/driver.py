@@ -51,7 +51,7 @@ class Driver:
     def __init__(self, window, qtbot, folder):
         self.window, self.qtbot, self.folder = window, qtbot, folder
         self.page = window.current_page
-        self.model, self.stage = self.page.model, self.page.stage
+        self.model, self.stage = self.page.model, self.page.analysis_view
 
     @property
     def sources(self):

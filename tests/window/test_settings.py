@@ -81,7 +81,7 @@ def test_every_map_finds_the_source_and_the_band_keeps_its_width(tab):
     for name in reversed(MAP_NAMES.values()):
         tab.page.map_panel.kind.controls["map"].editor.setCurrentText(name)
         tab.settle()
-        assert tab.stage.flat.caption == name
+        assert tab.stage.flat.sphere_frame.caption == name
         assert any(abs(azimuth - 90) < 5 for azimuth in tab.azimuths()), name
     band = tab.page.map_panel.band.controls
     band["low_hz"].editor.setValue(3000)
@@ -94,7 +94,7 @@ def test_two_settings_stand_side_by_side(scored):
     tab = scored
     tab.choose("Analysis", "Pin these settings")
     tab.choose("Analysis", "Preset", "Paper")
-    pinned = tab.page.workspace.pinned_stage
+    pinned = tab.page.workspace.pinned_view
     assert pinned.geometry().right() < tab.stage.geometry().left()
     assert "default, eps 12" in pinned.summary.text()
     assert "paper, eps 0.25" in tab.stage.summary.text()

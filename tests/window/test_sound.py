@@ -92,7 +92,7 @@ def test_with_no_device_the_playhead_runs_and_loops(make_window, qtbot, tmp_path
     tab.model.set_stretch((1.5, 2.0))
     tab.settle()
     player, seen = tab.model.player, []
-    player.moved.connect(lambda: seen.append((player.time_s, tab.stage.sphere.sky)))
+    player.moved.connect(lambda: seen.append((player.time_s, tab.stage.sphere.sphere_frame)))
     tab.press(Qt.Key.Key_R)
     tab.press(Qt.Key.Key_Space)
     tab.until(lambda: (np.diff([time_s for time_s, _ in seen]) < 0).any())

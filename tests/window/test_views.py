@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QApplication
 
 from seldcore.localisation.pipeline import Pipeline
 from seldcore.spatial.directions import angle_between_deg, to_vectors
-from seldviz.gui.shared.sky_view import ON_MAP
+from seldviz.gui.shared.direction_view import ON_MAP
 from tests.window.driver import LEFT, RATE, TEXTBOOK, Driver, bursts, inked, near, pixels
 
 
@@ -27,7 +27,7 @@ def test_the_demo_is_analysed_scored_and_drawn(tab):
     assert tab.page.title.text() == "Demo scene"
     assert tab.model.analysis.scores.f20 > 0.8
     assert "Frame recall" in tab.stage.scores.text()
-    assert tab.stage.sphere.sky.trails
+    assert tab.stage.sphere.sphere_frame.trails
     assert len(tab.cells(0)) == len(tab.sources) >= 6
     assert (tab.window.width(), tab.window.height()) == (1280, 720)
 
@@ -66,7 +66,7 @@ def test_the_map_itself_is_brightest_towards_the_source(tab):
     tab.model.set_layers(["map"])
     tab.choose("View", "Always draw the SRP map")
     sphere, flat = tab.stage.sphere, tab.stage.flat
-    assert sphere.caption == "Plane-wave SRP"
+    assert sphere.sphere_frame.caption == "Plane-wave SRP"
     expected = (flat.frame.left() + flat.frame.width() / 4, flat.frame.center().y())
     assert brightest(pixels(flat)) == pytest.approx(expected, abs=6)
     sphere.look_from(60, -25)
@@ -97,7 +97,9 @@ def test_selecting_in_any_view_selects_in_all(tab):
     def selected():
         rows = [index.row() for index in table.selectionModel().selectedRows()]
         for view in (tab.stage.sphere, tab.stage.flat):
-            assert [t.label for t in view.sky.trails if t.selected] == [str(r + 1) for r in rows]
+            assert [t.label for t in view.sphere_frame.trails if t.selected] == [
+                str(r + 1) for r in rows
+            ]
         return rows
 
     tab.qtbot.mouseClick(timeline.viewport(), LEFT, pos=timeline.point_of(1.8, 0, 90).toPoint())
@@ -155,7 +157,7 @@ def test_each_layer_is_switched_by_itself(tab):
     tab.model.set_layers(["neighbourhood"])
     tab.model.change(eps=20)
     tab.settle()
-    outline = tab.stage.sphere.sky.neighbourhoods[0]
+    outline = tab.stage.sphere.sphere_frame.neighbourhoods[0]
     assert angle_between_deg(outline, to_vectors(90, 0)) == pytest.approx(20, abs=1)
 
 
@@ -170,7 +172,7 @@ def test_both_themes_reach_the_views_and_the_icons(tab):
 
 
 def test_the_flat_map_takes_over_without_opengl(make_window, qtbot, tmp_path, monkeypatch):
-    monkeypatch.setattr("seldviz.gui.localisation.views.stage.shared_globe", lambda: None)
+    monkeypatch.setattr("seldviz.gui.localisation.views.analysis_view.shared_globe", lambda: None)
     tab = Driver(make_window(), qtbot, tmp_path)
     tab.open(tab.write(bursts("left")))
     tab.seek(0.3)
@@ -203,11 +205,13 @@ def test_a_recording_that_begins_with_a_pause_opens_on_all_its_sources(tab):
     soundfile.write(path, np.vstack([np.zeros((RATE, 4)), bursts("left", "up")]), RATE)
     tab.open(path)
     sphere = tab.stage.sphere
-    assert sphere.caption == "Every source"
-    ends = sorted((trail.label, *trail.vectors[-1].round(1)) for trail in sphere.sky.trails)
+    assert sphere.sphere_frame.caption == "Every source"
+    ends = sorted(
+        (trail.label, *trail.vectors[-1].round(1)) for trail in sphere.sphere_frame.trails
+    )
     assert ends == [("1", 0, 1, 0), ("2", 0, 0, 1)]
     tab.seek(0.5)
-    assert not sphere.sky.trails
+    assert not sphere.sphere_frame.trails
 
 
 def test_scores_are_not_shown_beside_settings_that_they_are_not_for(tab, monkeypatch):

@@ -12,7 +12,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QImage
 
 import seldcore
-from seldviz.gui.shared.sky_view import ON_MAP
+from seldviz.gui.shared.direction_view import ON_MAP
 from tests.window.driver import bursts, inked, near, pixels
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -140,8 +140,9 @@ def test_every_export_is_written_with_the_edits(tab, pick):
         left, right = np.hstack([frame.to_ndarray() for frame in film.decode(audio=0)]).std(axis=1)
     assert left > 1.5 * right
     assert len(frames) == 8
-    columns = np.nonzero(inked(frames[4], ON_MAP.source(tab.sources.colours[0]), 40))[1]
-    assert np.median(columns) > 0.7 * frames[4].shape[1]
+    # The left lies on the rim of both halves, which are at the outer edges of the picture.
+    columns = np.nonzero(inked(frames[4], ON_MAP.source(tab.sources.colours[0]), 20))[1]
+    assert abs(np.median(columns) - 640) > 560
 
 
 def test_an_export_never_replaces_the_reference(tab, pick):

@@ -10,6 +10,7 @@ from seldcore.audio.writing import files_of, origin_of
 from seldcore.errors import InputError
 from seldcore.files import PathLike
 from seldcore.outputs import Output, as_output, require_writable
+from seldcore.plotting.colours import track_colours
 from seldcore.progress import Progress, unreported
 from seldcore.projects.edits import Edited, Edits
 
@@ -41,24 +42,22 @@ def _labels(job: _Job) -> None:
 
 
 def _timeline(job: _Job) -> None:
-    from seldcore.projects.figures import write_timeline
+    from seldcore.plotting.figures import write_timeline
 
-    write_timeline(job.path, job.result, job.edited, job.progress)
+    colours = track_colours(job.edited.tracks)[job.edited.sources]
+    write_timeline(job.path, job.result, job.edited.tracks, job.progress, colours)
 
 
 def _map(job: _Job) -> None:
-    from seldcore.projects.figures import write_map
+    from seldcore.plotting.figures import write_map
 
-    write_map(job.path, job.result, job.edited, job.progress)
+    write_map(job.path, job.result, job.edited.tracks, job.progress)
 
 
 def _video(job: _Job) -> None:
-    from seldcore.projects.globes import sphere_frames
-    from seldcore.projects.video import frame_times_s, write_video
+    from seldcore.plotting.video import write_video
 
-    recording, span = job.result.recording, job.result.span
-    frames = sphere_frames(job.result, job.edited.tracks, frame_times_s(span))
-    write_video(job.path, recording, frames, span, progress=job.progress)
+    write_video(job.path, job.result, job.edited.tracks, job.progress)
 
 
 def _sources(job: _Job) -> None:
@@ -78,13 +77,18 @@ class Export:
 
 
 EXPORTS = {
-    "events": Export("the events as JSON", (".json",), _events, "events:EVENTS"),
-    "labels": Export("the events as Audacity labels", (".txt",), _labels, "events:LABELS"),
-    "timeline": Export("the timeline figure", _FIGURES, _timeline, "figures:TIMELINE"),
+    "events": Export("the events as JSON", (".json",), _events, "projects.events:EVENTS"),
+    "labels": Export("the events as Audacity labels", (".txt",), _labels, "projects.events:LABELS"),
+    "timeline": Export("the timeline figure", _FIGURES, _timeline, "plotting.figures:TIMELINE"),
     "sky": Export(
-        "the figure of the mean map with the sources' paths", _FIGURES, _map, "figures:MEAN_MAP"
+        "the figure of the mean map with the sources' paths",
+        _FIGURES,
+        _map,
+        "plotting.figures:MEAN_MAP",
     ),
-    "video": Export("the moving sphere with binaural sound", (".mp4",), _video, "video:VIDEO"),
+    "video": Export(
+        "the moving sphere with binaural sound", (".mp4",), _video, "plotting.video:VIDEO"
+    ),
     "sources": Export("each source as a WAV", (), _sources),
 }
 
@@ -107,7 +111,7 @@ def require_exportable(path: PathLike, recording: "Recording", kind: str) -> Non
     from seldcore.projects.solo import require_room_for_sources
 
     if purpose := EXPORTS[export_kind(path, kind)].purpose:
-        require_writable(path, resolve_name(f"seldcore.projects.{purpose}"))
+        require_writable(path, resolve_name(f"seldcore.{purpose}"))
     else:
         require_room_for_sources(path, recording)
 

@@ -11,7 +11,7 @@ from seldcore.audio.recording import Recording
 from seldcore.localisation.frames import FRAME_S, frame_count
 from seldcore.localisation.settings import LocateSettings
 from seldviz.gui.shared.jobs import Task, Worker
-from seldviz.gui.shared.sky import interpolation
+from seldviz.gui.shared.sphere_frame import interpolation
 
 if TYPE_CHECKING:
     from seldcore.localisation.maps import Maps

@@ -29,7 +29,7 @@ from seldviz.gui.localisation.views.settings_words import differing, phrases
 from seldviz.gui.localisation.views.sources_table import SourcesPanel, SourcesTable
 from seldviz.gui.localisation.views.transport import Transport
 from seldviz.gui.localisation.views.tune_panel import TunePanel
-from seldviz.gui.localisation.views.workspace import Workspace
+from seldviz.gui.localisation.views.workspace import LocateWorkspace
 from seldviz.gui.shared.actions import tool_button
 from seldviz.gui.shared.audio_output import AudioOutput
 from seldviz.gui.shared.labels import ElidedLabel
@@ -72,14 +72,14 @@ class LocatePage(Page):
             (playing.rewind, playing.play, playing.loop, playing.solo),
             (analysing.stretch, viewing.zoom_out, viewing.zoom_in, viewing.fit),
         )
-        self.workspace = Workspace(
+        self.workspace = LocateWorkspace(
             model,
             theme,
             self.transport,
             {"Sliders": self.sliders, "Map": self.map_panel, "Input": self.input_panel},
             {"Sources": self.sources_panel, "Auto-tune": self.tune_panel},
         )
-        self.stage = self.workspace.stage
+        self.analysis_view = self.workspace.analysis_view
         viewing.add_panels(self.workspace)
         self.exporting = ExportCommands(self, model, self.workspace)
         self.table.addAction(playing.solo)
@@ -112,14 +112,14 @@ class LocatePage(Page):
             self.model.player.pause()
 
     def views(self) -> dict[str, QWidget]:
-        return self.stage.views
+        return self.analysis_view.views
 
     def companions(self, name: str) -> list[QWidget]:
         """The scores stay on show with a view, and so does the other side of a comparison."""
-        pinned = self.workspace.pinned_stage
+        pinned = self.workspace.pinned_view
         if pinned and self.model.comparing:
-            return [self.stage.heading, pinned.heading, pinned.views[name]]
-        return [self.stage.heading]
+            return [self.analysis_view.heading, pinned.heading, pinned.views[name]]
+        return [self.analysis_view.heading]
 
     def rearrange(self) -> None:
         self.workspace.arrange()
@@ -137,12 +137,12 @@ class LocatePage(Page):
         """OpenGL is slow to start, so it waits until the window is on screen."""
         if not self._painted:
             self._painted = True
-            self.stage.timeline.setFocus()
+            self.analysis_view.timeline.setFocus()
             QTimer.singleShot(0, self._start_opengl)
 
     def _start_opengl(self) -> None:
         self.workspace.start_opengl()
-        if not self.workspace.has_sphere:
+        if not self.analysis_view.has_sphere:
             self.status.emit("There is no OpenGL here, so the flat map stands in for the sphere.")
 
     def _header(self) -> QHBoxLayout:

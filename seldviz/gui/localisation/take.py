@@ -38,11 +38,6 @@ class Take:
         return self.recording.path.name if self.recording.path else self.recording.name
 
     @property
-    def stem(self) -> str:
-        """A start for the names of files made from it."""
-        return self.recording.stem
-
-    @property
     def unread(self) -> bool:
         return self._read < self.recording.frames
 

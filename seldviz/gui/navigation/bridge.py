@@ -15,7 +15,7 @@ from seldcore.navigation.glides import Glide
 from seldcore.navigation.microphones import Ambisonic, Transfer
 from seldcore.navigation.walks import Stay, source_directions
 from seldcore.navigation.world import WorldState
-from seldcore.projects.inks import decibels
+from seldcore.plotting.map_scale import decibels
 from seldcore.simulation.acoustics import Acoustics
 from seldcore.simulation.rooms import Room
 from seldcore.spatial.tracks import Track
@@ -23,7 +23,7 @@ from seldviz.gui.navigation.model import OtoWorldModel
 from seldviz.gui.navigation.tapes import Tape, short_name
 from seldviz.gui.navigation.voice import acoustics_of
 from seldviz.gui.shared.jobs import Task, Worker
-from seldviz.gui.shared.sky import Sky, Trail
+from seldviz.gui.shared.sphere_frame import SphereFrame, Trail
 
 WALK_RATE = 24_000
 LONGEST_WALK_S = 120
@@ -37,7 +37,7 @@ class SphereFeed(QObject):
     """`clock` says how many seconds of the loops have been played."""
 
     changed = pyqtSignal(object)
-    """A `Sky`."""
+    """A `SphereFrame`."""
 
     def __init__(self, model: OtoWorldModel, clock: Callable[[], float]) -> None:
         super().__init__()
@@ -55,7 +55,7 @@ class SphereFeed(QObject):
         if model.hidden or not (model.ready and model.display.sphere and state.sounding.any()):
             self.worker.cancel()
             if not self._blank:
-                self.changed.emit(Sky())
+                self.changed.emit(SphereFrame())
             self._blank = True
         elif not self.worker.busy:
             self._blank, room = False, model.scene.room
@@ -66,7 +66,9 @@ class SphereFeed(QObject):
                 if heard[source]
             )
             job = partial(self._map, room, state, model.display.order, model.editor.tapes)
-            self.worker.submit("", job, lambda power: self.changed.emit(Sky(power, trails=trails)))
+            self.worker.submit(
+                "", job, lambda power: self.changed.emit(SphereFrame(power, trails=trails))
+            )
 
     def _map(
         self, room: Room, state: WorldState, order: int, tapes: list[Tape], task: Task

@@ -63,7 +63,7 @@ class OtoWorldPage(Page):
         self._unseen = (self._starter, *self.voice.workers.values(), self.sphere_feed.worker)
         for worker in self._unseen:
             worker.failed.connect(self.complain)
-        self.sphere_feed.changed.connect(self.sphere.view.show_sky)
+        self.sphere_feed.changed.connect(self.sphere.view.show_frame)
         self.mouse.refused.connect(lambda error: self.status.emit(str(error)))
         self.mouse.dragging.connect(lambda dragging: self.pilot.set_awake(not dragging))
         self.mouse.dropped.connect(self.open_paths)

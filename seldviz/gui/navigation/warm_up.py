@@ -13,7 +13,7 @@ from seldcore.simulation.room_files import make_room
 from seldcore.simulation.rooms import materials
 from seldviz.gui.navigation.voice import acoustics_of, ears
 from seldviz.gui.shared.audio_output import BLOCK, RATE
-from seldviz.gui.shared.sky import interpolation
+from seldviz.gui.shared.sphere_frame import interpolation
 
 
 def essentials() -> None:

@@ -6,15 +6,15 @@ from PyQt6.QtGui import QColor, QPainter, QPen
 
 from seldcore.spatial.directions import to_angles
 from seldcore.wording import with_minus
+from seldviz.gui.shared.direction_view import DirectionView
 from seldviz.gui.shared.painting import as_image
-from seldviz.gui.shared.sky import map_colours
-from seldviz.gui.shared.sky_view import SkyView
+from seldviz.gui.shared.sphere_frame import map_colours
 from seldviz.gui.shared.theme import Theme
 
 _SIDES = {180: "back", 90: "left", 0: "front", -90: "right", -180: "back"}
 
 
-class FlatView(SkyView):
+class FlatView(DirectionView):
     def __init__(self, theme: Theme, compact: bool = False) -> None:
         super().__init__(theme, compact)
         self.setAccessibleName("Flat map")
@@ -41,7 +41,7 @@ class FlatView(SkyView):
 
     def draw_map(self, painter: QPainter) -> None:
         frame, em, muted = self.frame, self.em, self.theme.colours.muted
-        painter.drawImage(frame, as_image(map_colours()[self.sky.picture]))
+        painter.drawImage(frame, as_image(map_colours()[self.sphere_frame.picture]))
         grid = QPen(QColor(255, 255, 255, 45), 0)
         for azimuth_deg, side in _SIDES.items():
             x = round(self._place(azimuth_deg, 0)[0]) + 0.5

@@ -11,7 +11,7 @@ import numpy as np
 from PyQt6.QtGui import QGuiApplication, QImage, QOffscreenSurface, QOpenGLContext
 
 from seldviz.gui.shared.painting import as_image
-from seldviz.gui.shared.sky import Sky, map_colours
+from seldviz.gui.shared.sphere_frame import SphereFrame, map_colours
 
 _MOST_PIXELS = 640
 """The map is smooth, so a larger sphere can be scaled up from this."""
@@ -67,7 +67,7 @@ class Globe:
         self._program["corner"] = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)], np.float32)
         self._program["colours"] = gloo.Texture2D(map_colours()[None], interpolation="linear")
         self._program["picture"] = self._picture = gloo.Texture2D(
-            Sky().picture, interpolation="linear", wrapping=("repeat", "clamp_to_edge")
+            SphereFrame().picture, interpolation="linear", wrapping=("repeat", "clamp_to_edge")
         )
         self._target = gloo.FrameBuffer(gloo.Texture2D((1, 1, 4)))
 
@@ -99,7 +99,7 @@ def shared_globe() -> Globe | None:
         return None
     try:
         globe = Globe(context, surface)
-        drawn = globe.render(Sky().picture, np.eye(3), 8).pixelColor(4, 4).alpha() == 255
+        drawn = globe.render(SphereFrame().picture, np.eye(3), 8).pixelColor(4, 4).alpha() == 255
     except Exception as error:  # drivers fail in many ways, and the flat map needs none of them
         logging.getLogger("seldviz").warning("OpenGL cannot draw the sphere: %s", error)
         return None

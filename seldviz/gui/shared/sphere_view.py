@@ -5,10 +5,10 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QRadialGradient
 
 from seldcore.spatial.directions import NAMED_DIRECTIONS, to_vectors
+from seldviz.gui.shared.direction_view import ON_MAP, DirectionView
 from seldviz.gui.shared.flat_view import FlatView
 from seldviz.gui.shared.globe import shared_globe
 from seldviz.gui.shared.painting import round_pen
-from seldviz.gui.shared.sky_view import ON_MAP, SkyView
 from seldviz.gui.shared.theme import Theme
 
 HOME_DEG = (28.0, 20.0)
@@ -26,12 +26,12 @@ _KEY_TURNS_DEG: dict[int, tuple[int, int]] = {
 }
 
 
-def sphere_or_flat(theme: Theme, compact: bool = False) -> SkyView:
+def sphere_or_flat(theme: Theme, compact: bool = False) -> DirectionView:
     """A sphere, or the flat map where there is no OpenGL."""
     return (SphereView if shared_globe() else FlatView)(theme, compact)
 
 
-class SphereView(SkyView):
+class SphereView(DirectionView):
     turned = pyqtSignal(float, float)
     """The user has brought this azimuth and elevation to the middle."""
 
@@ -74,7 +74,7 @@ class SphereView(SkyView):
         disc.adjust(0, 0, round(2 * radius), round(2 * radius))
         if self.has_globe and (globe := shared_globe()):
             pixels = round(disc.width() * self.devicePixelRatioF())
-            painter.drawImage(disc, globe.render(self.sky.picture, self._axes, pixels))
+            painter.drawImage(disc, globe.render(self.sphere_frame.picture, self._axes, pixels))
         painter.setPen(QPen(QColor(self.theme.colours.border), 0))
         painter.drawEllipse(disc)
         for circle in _GRATICULE:
@@ -83,7 +83,7 @@ class SphereView(SkyView):
         self._draw_rays(painter, near_side=False)
         self._draw_head(painter)
         self._draw_rays(painter, near_side=True)
-        labelled = [trail.vectors[-1] for trail in self.sky.trails if trail.sounding]
+        labelled = [trail.vectors[-1] for trail in self.sphere_frame.trails if trail.sounding]
         sources = self.project(np.reshape(labelled, (-1, 3)))[0]
         for name in ("front", "left", "up") if self.compact else NAMED_DIRECTIONS:
             ((x, y),), (near,) = self.project(np.array([NAMED_DIRECTIONS[name]]))
@@ -125,7 +125,7 @@ class SphereView(SkyView):
 
     def _draw_rays(self, painter: QPainter, near_side: bool) -> None:
         """A line from the head to each source, which gives the picture its depth."""
-        for trail in self.sky.trails:
+        for trail in self.sphere_frame.trails:
             (start, end), near = self.project(np.outer([0.11, 1], trail.vectors[-1]))
             if trail.sounding and near[1] == near_side:
                 painter.setPen(QPen(QColor(ON_MAP.source(trail.colour)), 1))

@@ -14,15 +14,11 @@ from seldcore.evaluation.dialect_writers import DCASE_WRITERS, require_room_for_
 from seldcore.localisation.tracks_csv import write_tracks
 from seldcore.outputs import FileInTheWay, Output
 from seldcore.projects.exports import EXPORTS, export, output_for, require_exportable
-from seldcore.projects.video import frame_times_s, write_video
-from seldcore.wording import clock
 from seldviz.gui.localisation.model import LocateModel
-from seldviz.gui.localisation.skies import Skies
-from seldviz.gui.localisation.views.pictures import film, picture_saver
-from seldviz.gui.localisation.views.workspace import Workspace
+from seldviz.gui.localisation.views.pictures import picture_saver
+from seldviz.gui.localisation.views.workspace import LocateWorkspace
 from seldviz.gui.shared.actions import make_action
 from seldviz.gui.shared.dialogs import ask, ask_folder, ask_save, ask_to_replace
-from seldviz.gui.shared.flat_view import FlatView
 from seldviz.gui.shared.jobs import Task, Worker
 from seldviz.gui.shared.page import Page
 from seldviz.gui.shared.sphere_view import SphereView
@@ -35,15 +31,13 @@ _TITLES = {
     "labels": "Events as &Audacity labels…",
     "sources": "Each source as a &WAV…",
 }
-_FILM_SIZE = (480, 360)
 
 
 class ExportCommands:
-    def __init__(self, page: Page, model: LocateModel, workspace: Workspace) -> None:
+    def __init__(self, page: Page, model: LocateModel, workspace: LocateWorkspace) -> None:
         self._page, self._model, self._workspace = page, model, workspace
         self._workers: list[Worker] = []
-        stage, menu = workspace.stage, QMenu("&Export", page)
-        self.menu = menu
+        shown, menu = workspace.analysis_view, QMenu("&Export", page)
         page.menus["&File"].append(menu)
 
         def add(parent: QMenu, text: str, slot: Callable[[], object], *keys: str) -> None:
@@ -56,18 +50,22 @@ class ExportCommands:
             add(dialects, f"{DIALECTS[name].description}…", partial(self._tracks, name))
         for kind, title in _TITLES.items():
             add(menu, title, partial(self._from_library, kind))
-        add(menu, "Timeline &figure as SVG, PDF or PNG…", partial(self._plot, "timeline"))
-        add(menu, "&Mean map figure as SVG, PDF or PNG…", partial(self._plot, "sky"))
+        add(
+            menu,
+            "Timeline &figure as SVG, PDF or PNG…",
+            partial(self._plot, "timeline", "timeline"),
+        )
+        add(menu, "&Mean map figure as SVG, PDF or PNG…", partial(self._plot, "sky", "sky"))
         menu.addSeparator()
         for text, view, name, others in (
-            ("&Sphere as PNG or SVG…", stage.sphere, "sphere", (".svg",)),
-            ("F&lat map as PNG or SVG…", stage.flat, "flat_map", (".svg",)),
-            ("T&imeline as PNG…", stage.timeline, "timeline", ()),
+            ("&Sphere as PNG or SVG…", shown.sphere, "sphere", (".svg",)),
+            ("F&lat map as PNG or SVG…", shown.flat, "flat_map", (".svg",)),
+            ("T&imeline as PNG…", shown.timeline, "timeline", ()),
             ("Table &of sources as PNG…", workspace.focusable["Sources"], "sources", ()),
             ("All &views as PNG…", workspace, "views", ()),
         ):
             add(menu, text, partial(self._picture, view, name, others))
-        add(menu, "Moving sphere with sound as M&P4…", self._video)
+        add(menu, "Moving sphere with sound as M&P4…", partial(self._plot, "video", "sphere"))
         model.opened.connect(lambda: menu.setEnabled(model.recording is not None))
 
     def may_abandon(self) -> bool:
@@ -85,7 +83,7 @@ class ExportCommands:
         return output_for(Output(path, [reference] if reference else []), recording, overwrite)
 
     def _ask_path(self, name: str, suffix: str, *others: str) -> Output | None:
-        stem = self._model.take.stem if self._model.take else "seldviz"
+        stem = self._model.recording.stem if self._model.recording else "seldviz"
         path = ask_save(self._page, "Export", f"{stem}_{name}{suffix}", others)
         return self._output(path, overwrite=True)
 
@@ -112,16 +110,21 @@ class ExportCommands:
             path = self._output(ask_folder(self._page, "Export to"), overwrite=False)
         self._submit(path, partial(require_exportable, kind=kind), write)
 
-    def _plot(self, kind: str) -> None:
-        """Export a figure in the colours on show, which only a finished analysis has for all."""
-        model, path = self._model, self._ask_path(kind, *EXPORTS[kind].suffixes)
+    def _plot(self, kind: str, name: str) -> None:
+        """Export a figure or video in the colours on show, so the analysis must have finished."""
+        model, path = self._model, self._ask_path(name, *EXPORTS[kind].suffixes)
         edits, colours = model.edits, model.analysis.clusters.source_colours
+        shown_map, head = model.shown_map(model.analysis), self._page.output.head
 
         def write(path: Output, result: "Result", task: Task) -> None:
-            from seldcore.projects.figures import write_map, write_timeline
+            from seldcore.plotting.figures import write_map, write_timeline
+            from seldcore.plotting.video import write_video
 
-            plot = write_timeline if kind == "timeline" else write_map
-            plot(path, result, edits.apply(result.tracks), task.progress, colours)
+            options = edits.apply(result.tracks).tracks, task.progress, colours
+            if kind == "video":
+                write_video(path, replace(result, settings=shown_map), *options, head)
+            else:
+                (write_timeline if kind == "timeline" else write_map)(path, result, *options)
 
         if path and not model.analysis.complete:
             self._page.banner.say("The analysis is not finished; export this when it is.")
@@ -129,50 +132,24 @@ class ExportCommands:
             self._submit(path, partial(require_exportable, kind=kind), write)
 
     def _picture(self, view: QWidget, name: str, others: tuple[str, ...]) -> None:
-        if isinstance(view, SphereView) and not self._workspace.has_sphere:
+        if isinstance(view, SphereView) and not self._workspace.analysis_view.has_sphere:
             self._page.banner.say("There is no sphere without OpenGL; export the flat map.")
             return
         if path := self._ask_path(name, ".png", *others):
             save = picture_saver(view, path)
             self._export(path, lambda _: save())
 
-    def _video(self) -> None:
-        page, model = self._page, self._model
-        if not (path := self._ask_path("sphere", ".mp4")):
-            return
-        if not model.analysis.complete:
-            page.banner.say("The analysis is not finished; export the video when it is.")
-            return
-        view = SphereView(page.theme) if self._workspace.has_sphere else FlatView(page.theme)
-        view.setParent(page)  # never shown, but so it is never the worker that destroys it
-        view.resize(*_FILM_SIZE)
-        if isinstance(view, SphereView):
-            view.look_from(*self._workspace.stage.sphere.eye_deg)
-        skies, shown = Skies.of(model, model.analysis), model.shown_map(model.analysis)
-        span, head = model.whole, page.output.head
-
-        def write(path: Output, result: "Result", task: Task) -> None:
-            from seldcore.localisation.maps import Maps
-
-            maps = Maps(result.recording, shown)
-            moments = ((skies.at(t, maps.at(t)), clock(t, 1)) for t in frame_times_s(span))
-            frames = film(view, moments, task)
-            write_video(path, result.recording, frames, span, head=head, progress=task.progress)
-
-        if worker := self._submit(path, partial(require_exportable, kind="video"), write):
-            worker.stopped.connect(view.deleteLater)
-
     def _submit(
         self,
         path: Output | None,
         check: Callable[[Output, Recording], None],
         write: Callable[[Output, "Result", Task], None],
-    ) -> Worker | None:
+    ) -> None:
         """`check` refuses the place, if it must, before the analysis."""
         model = self._model
         recording, settings, span = model.recording, model.settings, model.whole
         if not (path and recording):
-            return None
+            return
 
         def job(task: Task) -> FileInTheWay | None:
             try:
@@ -188,14 +165,14 @@ class ExportCommands:
             if model.recording is recording:
                 self._submit(replace(path, overwrite=True), check, write)
 
-        return self._export(path, job, again)
+        self._export(path, job, again)
 
     def _export(
         self,
         path: Output,
         job: Callable[[Task], FileInTheWay | None],
         again: Callable[[], None] = lambda: None,
-    ) -> Worker:
+    ) -> None:
         """`again` is called if the job finds a file in its way, and the user lets that go."""
 
         def ended(refusal: FileInTheWay | None) -> None:
@@ -208,4 +185,3 @@ class ExportCommands:
         if (worker := next((each for each in self._workers if not each.busy), None)) is None:
             self._workers.append(worker := self._page.watch(Worker(self._page)))
         worker.submit("Exporting", job, ended)
-        return worker

@@ -46,7 +46,7 @@ class SaveCommands:
         document, model = self._document, self._document.model
         take, project, path = model.take, document.project, document.path
         if take and (renaming or path is None):
-            path = ask_save(self._page, "Save the project", take.stem + PROJECT_SUFFIX)
+            path = ask_save(self._page, "Save the project", take.recording.stem + PROJECT_SUFFIX)
         if not (path and project):
             return False
 

@@ -6,7 +6,7 @@ from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QMenu
 
 from seldviz.gui.localisation.model import LocateModel
-from seldviz.gui.localisation.views.workspace import Workspace
+from seldviz.gui.localisation.views.workspace import LocateWorkspace
 from seldviz.gui.shared.actions import make_action
 from seldviz.gui.shared.page import Page
 from seldviz.gui.shared.sphere_view import HOME_DEG
@@ -47,7 +47,7 @@ class ViewCommands:
         model.reference_changed.connect(self._show)
         self._show()
 
-    def add_panels(self, workspace: Workspace) -> None:
+    def add_panels(self, workspace: LocateWorkspace) -> None:
         page = self._page
         shown = {
             name: page.action(_MENU, text, partial(workspace.show_part, name), key, checked=True)
@@ -61,12 +61,14 @@ class ViewCommands:
         def tick() -> None:
             for name, action in shown.items():
                 action.setChecked(name in workspace.parts)
-            shown["sphere"].setEnabled(workspace.has_sphere)
+            shown["sphere"].setEnabled(workspace.analysis_view.has_sphere)
 
         workspace.arranged.connect(tick)
         tick()
         page.action(
-            _MENU, "Turn the sphere &back", partial(workspace.stage.sphere.look_from, *HOME_DEG)
+            _MENU,
+            "Turn the sphere &back",
+            partial(workspace.analysis_view.sphere.look_from, *HOME_DEG),
         )
         page.action(_MENU, "Reset the &layout", workspace.reset_layout)
         places = QMenu("&Go to", page)

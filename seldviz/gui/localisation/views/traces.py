@@ -8,11 +8,12 @@ from PyQt6.QtGui import QColor, QImage, QPainter, QPen
 from pyqtgraph.Qt import QtCore, internals
 
 from seldcore.interactive.results import Clusters, Neighbourhood, SourceTracks
+from seldcore.plotting.colours import NO_COLOUR
 from seldcore.spatial.directions import to_angles
 from seldcore.spatial.tracks import Span
 from seldviz.gui.localisation.spectrogram import Spectrogram
 from seldviz.gui.shared.painting import as_image, faded, round_pen
-from seldviz.gui.shared.sky import OUTLIER, map_colours
+from seldviz.gui.shared.sphere_frame import map_colours
 from seldviz.gui.shared.theme import Colours
 
 _MOST_LABELS = 60
@@ -62,7 +63,7 @@ def draw_peaks(
     rows = clusters.between(*plane.span)
     count = len(colours.sources)
     indices = np.where(
-        clusters.colours[rows] == OUTLIER, "peaks" in layers, clusters.colours[rows] + 2
+        clusters.colours[rows] == NO_COLOUR, "peaks" in layers, clusters.colours[rows] + 2
     )
     if selected:
         indices += count * np.isin(clusters.identities[rows], list(selected))

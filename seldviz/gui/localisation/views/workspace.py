@@ -13,7 +13,7 @@ from PyQt6.QtWidgets import (
 )
 
 from seldviz.gui.localisation.model import LocateModel
-from seldviz.gui.localisation.views.stage import Stage
+from seldviz.gui.localisation.views.analysis_view import AnalysisView
 from seldviz.gui.shared.kept_layout import KeptLayout
 from seldviz.gui.shared.panels import Scrolling, card, focus_within
 from seldviz.gui.shared.preferences import preferences, remembered_list
@@ -22,7 +22,7 @@ from seldviz.gui.shared.theme import Theme
 _PARTS = ("sphere", "flat", "side")
 
 
-class Workspace(QSplitter):
+class LocateWorkspace(QSplitter):
     arranged = pyqtSignal()
 
     def __init__(
@@ -36,19 +36,18 @@ class Workspace(QSplitter):
         """`upper` and `lower` are the side's two sets of tabs."""
         super().__init__()
         self._model, self._theme = model, theme
-        self.stage = Stage(model, model.analysis, theme)
-        self.pinned_stage: Stage | None = None
-        self.has_sphere = True
+        self.analysis_view = AnalysisView(model, model.analysis, theme)
+        self.pinned_view: AnalysisView | None = None
         self._resized = QTimer(self)
         self._resized.setSingleShot(True)
         self._resized.timeout.connect(self._line_up)
-        self._stages = QHBoxLayout()
-        self._stages.addWidget(self.stage, 1)
+        self._analysis_views = QHBoxLayout()
+        self._analysis_views.addWidget(self.analysis_view, 1)
         main = QWidget()
         column = QVBoxLayout(main)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(3)
-        column.addLayout(self._stages, 1)
+        column.addLayout(self._analysis_views, 1)
         column.addWidget(transport)
 
         self._side = QSplitter(Qt.Orientation.Vertical)
@@ -65,8 +64,8 @@ class Workspace(QSplitter):
         self.focusable: dict[str, QWidget] = {
             **upper,
             **lower,
-            "Sphere": self.stage.sphere,
-            "Timeline": self.stage.timeline,
+            "Sphere": self.analysis_view.sphere,
+            "Timeline": self.analysis_view.timeline,
         }
         self.addWidget(main)
         self.addWidget(self._side)
@@ -75,8 +74,8 @@ class Workspace(QSplitter):
         splitters = {
             "locate/across": self,
             "locate/side": self._side,
-            "locate/stage": self.stage,
-            "locate/skies": self.stage.skies,
+            "locate/stage": self.analysis_view,
+            "locate/skies": self.analysis_view.maps,
         }
         for splitter in (self, self._side):
             splitter.setChildrenCollapsible(False)
@@ -88,7 +87,7 @@ class Workspace(QSplitter):
         model.comparison_changed.connect(self._show_comparison)
 
     def start_opengl(self) -> None:
-        self.has_sphere = self.stage.start_opengl()
+        self.analysis_view.start_opengl()
         self.arranged.emit()
 
     def show_part(self, name: str, shown: bool) -> None:
@@ -98,10 +97,10 @@ class Workspace(QSplitter):
 
     def arrange(self) -> None:
         self._side.setVisible("side" in self.parts)
-        if self.pinned_stage:
-            self.pinned_stage.setVisible(self._model.comparing)
-        for stage in filter(None, (self.stage, self.pinned_stage)):
-            stage.show_views(self.parts - {"side"})
+        if self.pinned_view:
+            self.pinned_view.setVisible(self._model.comparing)
+        for shown in filter(None, (self.analysis_view, self.pinned_view)):
+            shown.show_views(self.parts - {"side"})
         self.arranged.emit()
 
     def show_panel(self, name: str) -> None:
@@ -128,23 +127,23 @@ class Workspace(QSplitter):
         em = self.fontMetrics().height()
         self.setSizes([1, (24 if self._theme.scale == 1 else 20) * em])
         self._side.setSizes([self._first_panel.heightForWidth(21 * em) + 3 * em, 1])
-        self.stage.setSizes([4800, 5200])
-        self.stage.skies.setSizes([3800, 5600])
+        self.analysis_view.setSizes([4800, 5200])
+        self.analysis_view.maps.setSizes([3800, 5600])
 
     def _show_comparison(self) -> None:
-        if self._model.comparing and self.pinned_stage is None:
-            pinned = self.pinned_stage = Stage(self._model, self._model.pinned, self._theme)
-            self._stages.insertWidget(0, pinned, 1)
+        if self._model.comparing and self.pinned_view is None:
+            pinned = self.pinned_view = AnalysisView(self._model, self._model.pinned, self._theme)
+            self._analysis_views.insertWidget(0, pinned, 1)
             pinned.start_opengl()
-            for skies in (pinned.skies, self.stage.skies):
-                skies.installEventFilter(self)
-            for one, other in ((pinned, self.stage), (self.stage, pinned)):
+            for maps in (pinned.maps, self.analysis_view.maps):
+                maps.installEventFilter(self)
+            for one, other in ((pinned, self.analysis_view), (self.analysis_view, pinned)):
                 one.splitterMoved.connect(lambda *_, a=one, b=other: b.setSizes(a.sizes()))
                 one.sphere.turned.connect(other.sphere.look_from)
-        if self.pinned_stage:
+        if self.pinned_view:
             self.arrange()
             self._line_up()
-            self.pinned_stage.sphere.look_from(*self.stage.sphere.eye_deg)
+            self.pinned_view.sphere.look_from(*self.analysis_view.sphere.eye_deg)
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
         if event and event.type() == QEvent.Type.Resize:
@@ -152,5 +151,5 @@ class Workspace(QSplitter):
         return False
 
     def _line_up(self) -> None:
-        if self.pinned_stage:
-            self.pinned_stage.setSizes(self.stage.sizes())
+        if self.pinned_view:
+            self.pinned_view.setSizes(self.analysis_view.sizes())

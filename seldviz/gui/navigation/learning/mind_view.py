@@ -7,7 +7,7 @@ from PyQt6.QtWidgets import QWidget
 
 from seldcore.agents.messages import Mind
 from seldcore.navigation.world import Action
-from seldviz.gui.shared.sky import map_colours
+from seldviz.gui.shared.sphere_frame import map_colours
 from seldviz.gui.shared.theme import Theme
 
 _RANGE_DB = 70

@@ -9,7 +9,7 @@ from seldcore.wording import with_minus
 from seldviz.gui.navigation.ear_analysis import HIGH_HZ, LOW_HZ, ROWS, Columns
 from seldviz.gui.navigation.views.room_view import EAR_COLOURS
 from seldviz.gui.shared.painting import as_image
-from seldviz.gui.shared.sky import map_colours
+from seldviz.gui.shared.sphere_frame import map_colours
 from seldviz.gui.shared.theme import Theme
 
 COLUMNS = 144

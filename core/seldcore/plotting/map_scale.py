@@ -1,4 +1,4 @@
-"""What pictures of a result have in common: the map's scale, and the sources' colours in print."""
+"""The decibel scale on which every picture of a map is drawn."""
 
 import numpy as np
 

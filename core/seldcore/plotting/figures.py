@@ -15,9 +15,8 @@ from seldcore.localisation.frames import FRAME_S, RATE
 from seldcore.localisation.pipeline import Result
 from seldcore.outputs import Purpose, atomic_write, starts_with
 from seldcore.plotting.colours import colour_code, track_colours
+from seldcore.plotting.map_scale import MAP_RANGE_DB, decibels
 from seldcore.progress import Progress, reporting, unreported
-from seldcore.projects.edits import Edited
-from seldcore.projects.inks import MAP_RANGE_DB, decibels
 from seldcore.spatial.directions import to_angles, to_vectors
 from seldcore.spatial.tracks import Span, Track
 
@@ -39,15 +38,27 @@ MEAN_MAP = Purpose("a mean map figure", starts_with(_SVG + r'"374.4pt".*>Mean ma
 def write_timeline(
     path: PathLike,
     result: Result,
-    edited: Edited,
+    tracks: Sequence[Track],
     progress: Progress = unreported,
     colours: np.ndarray | None = None,
 ) -> None:
     """The spectrogram over azimuth and elevation against time.
 
-    `colours` is indexed by source number, as `assign_colours` gives it.
+    Parameters
+    ----------
+    path
+        A file whose suffix is .svg, .png or .pdf.
+    result
+        Gives the recording, the stretch and the peaks.
+    tracks
+        The result's tracks, with any edits applied.
+    progress
+        Is called with the share of the work that is done.
+    colours : int array, optional
+        An index into `SOURCE_COLOURS` for each source number in `tracks` and in `result.labels`.
+        Left out, it is `track_colours(tracks)`.
     """
-    colours = track_colours(edited.tracks) if colours is None else colours
+    colours = track_colours(tracks) if colours is None else colours
     figure = _figure(result, (10, 6.5))
     top, *panels = figure.subplots(3, sharex=True, height_ratios=[2, 4, 3])
     span = _span(result)
@@ -58,13 +69,13 @@ def write_timeline(
     top.set_ylabel("Frequency (kHz)")
 
     shown = slice(None, None, len(result.peaks) // _MOST_DOTS + 1)
-    peaks, sources = result.peaks[shown], edited.sources[result.labels[shown]]
-    dots = [colour_code(index) for index in colours[sources]]
+    peaks = result.peaks[shown]
+    dots = [colour_code(index) for index in colours[result.labels[shown]]]
     for axis, (axes, (label, ticks)) in enumerate(zip(panels, (_AZIMUTH, _ELEVATION), strict=True)):
         angle_deg = to_angles(peaks.vectors)[axis]
         axes.scatter(peaks.time_s, angle_deg, 5, dots, alpha=0.4, linewidths=0, rasterized=True)
-        paths = [np.column_stack([t.time_s, to_angles(t.vectors)[axis]]) for t in edited.tracks]
-        _draw_tracks(axes, edited.tracks, paths, colours, labelled=axis == 0)
+        paths = [np.column_stack([t.time_s, to_angles(t.vectors)[axis]]) for t in tracks]
+        _draw_tracks(axes, tracks, paths, colours, labelled=axis == 0)
         axes.set(ylabel=label, yticks=ticks, xlim=span, ylim=(1.06 * ticks[0], 1.06 * ticks[-1]))
         axes.grid(alpha=0.25)
     panels[-1].set_xlabel("Time (s)")
@@ -74,18 +85,18 @@ def write_timeline(
 def write_map(
     path: PathLike,
     result: Result,
-    edited: Edited,
+    tracks: Sequence[Track],
     progress: Progress = unreported,
     colours: np.ndarray | None = None,
 ) -> None:
     """The mean map, with each source's path on it. Left is on the left.
 
-    `colours` is indexed by source number, as `assign_colours` gives it.
+    The parameters are those of `write_timeline`.
     """
-    colours = track_colours(edited.tracks) if colours is None else colours
+    colours = track_colours(tracks) if colours is None else colours
     maps = result.maps
     power = np.full(maps.shape[1], 1e-30)
-    # Runs of frames, since a map is computed with its neighbours.
+    # Maps are computed 32 at a time, so a long stretch is sampled in runs of that many.
     for first in reporting(range(0, len(maps), 32 * (len(maps) // 6400 + 1)), progress):
         power += maps[first : first + 32].sum(axis=0)
     pixels = to_vectors(np.linspace(180, -180, 181), np.linspace(-90, 90, 91)[:, None])
@@ -99,10 +110,10 @@ def write_map(
     )
     drawn.set(interpolation="bilinear", alpha=0.7)
     figure.colorbar(drawn, label="Mean map (dB re highest)", shrink=0.8)
-    paths = [np.column_stack(to_angles(track.vectors)) for track in edited.tracks]
-    _draw_tracks(axes, edited.tracks, paths, colours, labelled=True)
+    paths = [np.column_stack(to_angles(track.vectors)) for track in tracks]
+    _draw_tracks(axes, tracks, paths, colours, labelled=True)
     starts = np.array([path[0] for path in paths]).reshape(-1, 2)
-    dots = [colour_code(colours[track.source]) for track in edited.tracks]
+    dots = [colour_code(colours[track.source]) for track in tracks]
     axes.scatter(starts[:, 0], starts[:, 1], 30, dots, edgecolors="white", zorder=3)
     sides = ["−180\nback", "−90\nright", "0\nfront", "90\nleft", "180\nback"]
     axes.set_xticks(_AZIMUTH[1], sides)
@@ -148,7 +159,7 @@ def _draw_tracks(
 ) -> None:
     lines, codes = [], []
     for track, path in zip(tracks, paths, strict=True):
-        # No line across the seam at ±180°, nor across a merged source's pauses.
+        # No line may cross the seam at ±180°, or a merged source's pauses.
         seams = np.flatnonzero(np.abs(np.diff(track.azimuth_deg)) > 180) + 1
         pauses = np.searchsorted(track.time_s, [start_s for start_s, _ in track.pauses_s])
         pieces = np.split(path, np.union1d(seams, pauses))
@@ -166,7 +177,7 @@ def _draw_tracks(
 def _save(figure: Figure, path: PathLike, purpose: Purpose) -> None:
     with (
         atomic_write(path, purpose) as temporary,
-        matplotlib.rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}),  # text stays text
+        matplotlib.rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}),  # Text stays text.
         warnings.catch_warnings(),
     ):
         warnings.filterwarnings("ignore", "Glyph .* missing")

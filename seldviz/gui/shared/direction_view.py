@@ -8,20 +8,21 @@ from PyQt6.QtCore import QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PyQt6.QtWidgets import QWidget
 
-from seldcore.projects.inks import MAP_RANGE_DB
+from seldcore.plotting.colours import NO_COLOUR
+from seldcore.plotting.map_scale import MAP_RANGE_DB
 from seldviz.gui.shared.painting import as_image, round_pen
-from seldviz.gui.shared.sky import OUTLIER, Sky, Trail, map_colours
+from seldviz.gui.shared.sphere_frame import SphereFrame, Trail, map_colours
 from seldviz.gui.shared.theme import THEMES, Theme
 
 ON_MAP = THEMES["dark"]
 """The map is dark in both themes, so what lies on it has the dark theme's colours."""
-_CASING = "#0b0d12"
+_OUTLINE = "#0b0d12"
 _FAR_OPACITY = 0.6
 _STILL = np.cos(np.radians(0.5))
 _MOST_PEAKS = 150
 
 
-class SkyView(QWidget):
+class DirectionView(QWidget):
     """A subclass says where a direction lies on screen, and draws the map under the marks."""
 
     picked = pyqtSignal(int)
@@ -34,22 +35,18 @@ class SkyView(QWidget):
         self.setMinimumSize(140, 110)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         theme.changed.connect(self.update)
-        self.show_sky(Sky())
+        self.show_frame(SphereFrame())
 
     @property
-    def sky(self) -> Sky:
-        return self._shown()[0]
+    def sphere_frame(self) -> SphereFrame:
+        return self._make_frame()
 
-    @property
-    def caption(self) -> str:
-        return self._shown()[1]
+    def show_frame(self, frame: SphereFrame) -> None:
+        self.show_when_drawn(lambda: frame)
 
-    def show_sky(self, sky: Sky, caption: str = "") -> None:
-        self.show_when_drawn(lambda: (sky, caption))
-
-    def show_when_drawn(self, shown: Callable[[], tuple[Sky, str]]) -> None:
-        """`shown` gives the sky and its caption. It is called often, so it should be cached."""
-        self._shown = shown
+    def show_when_drawn(self, make_frame: Callable[[], SphereFrame]) -> None:
+        """`make_frame` is called often, so it should be cached."""
+        self._make_frame = make_frame
         self.update()
 
     def project(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -97,7 +94,7 @@ class SkyView(QWidget):
         at = event.position()
         if (at - self._pressed_at).manhattanLength() < 4:
             reach = {0: 1.3 * self.em}
-            for trail in self.sky.trails:
+            for trail in self.sphere_frame.trails:
                 apart = self.project(trail.vectors)[0] - (at.x(), at.y())
                 reach[trail.source] = float(np.hypot(*apart.T).min())
             self.picked.emit(min(reach, key=reach.__getitem__))
@@ -105,7 +102,7 @@ class SkyView(QWidget):
     def draw_path(self, painter: QPainter, vectors: np.ndarray, *pens: QPen) -> None:
         """A line through directions, fainter on the far side and broken at the map's edge."""
         if (vectors @ vectors[0]).min() > _STILL:
-            return  # too short to see
+            return  # It is too short to see.
         opacity = painter.opacity()
         for line, near in self._runs(vectors):
             painter.setOpacity(opacity * (1 if near else _FAR_OPACITY))
@@ -147,7 +144,7 @@ class SkyView(QWidget):
     def _draw_legend(self, painter: QPainter) -> None:
         em, muted = self.em, self.theme.colours.muted
         painter.setPen(QColor(self.theme.colours.accent if self.hasFocus() else muted))
-        painter.drawText(QPointF(4, em), self.caption)
+        painter.drawText(QPointF(4, em), self.sphere_frame.caption)
         height = min(self.height() - 4 * em, 11 * em)
         bar = QRectF(self.legend_x, (self.height() - height + em) / 2, em / 2, height)
         painter.drawImage(bar, as_image(map_colours()[::-1, None]))
@@ -157,26 +154,26 @@ class SkyView(QWidget):
             self.draw_text(painter, bar.right() + em, y, f"−{below_db}" if below_db else "0", muted)
 
     def _draw_marks(self, painter: QPainter) -> None:
-        sky, unit = self.sky, self.em / 15
-        for outline in sky.neighbourhoods:
-            self.draw_path(painter, outline, QPen(QColor(_CASING), 3), QPen(QColor("white"), 1))
-        for trail in sky.references:
+        frame, unit = self.sphere_frame, self.em / 15
+        for outline in frame.neighbourhoods:
+            self.draw_path(painter, outline, QPen(QColor(_OUTLINE), 3), QPen(QColor("white"), 1))
+        for trail in frame.references:
             self._draw_reference(painter, trail, unit)
-        chosen = any(trail.selected for trail in sky.trails)
+        chosen = any(trail.selected for trail in frame.trails)
         self._draw_peaks(painter, unit)
-        for trail in sorted(sky.trails, key=lambda trail: trail.selected):
+        for trail in sorted(frame.trails, key=lambda trail: trail.selected):
             painter.setOpacity(0.5 if chosen and not trail.selected else 1)
             self._draw_trail(painter, trail, unit)
 
     def _draw_peaks(self, painter: QPainter, unit: float) -> None:
-        sky = self.sky
-        points, near = self.project(sky.peaks[-_MOST_PEAKS:])
-        ages, colours = sky.peak_ages[-_MOST_PEAKS:], sky.peak_colours[-_MOST_PEAKS:]
+        frame = self.sphere_frame
+        points, near = self.project(frame.peaks[-_MOST_PEAKS:])
+        ages, colours = frame.peak_ages[-_MOST_PEAKS:], frame.peak_colours[-_MOST_PEAKS:]
         opacities = (1 - 0.8 * ages) * np.where(near, 1, _FAR_OPACITY)
         for (x, y), opacity, age, colour in zip(points, opacities, ages, colours, strict=True):
             painter.setOpacity(opacity)
-            painter.setPen(QPen(QColor(_CASING), 1) if age == 0 else QPen(Qt.PenStyle.NoPen))
-            plain = ON_MAP.muted if colour == OUTLIER else ON_MAP.text
+            painter.setPen(QPen(QColor(_OUTLINE), 1) if age == 0 else QPen(Qt.PenStyle.NoPen))
+            plain = ON_MAP.muted if colour == NO_COLOUR else ON_MAP.text
             painter.setBrush(QColor(ON_MAP.source(colour) if colour >= 0 else plain))
             radius = unit * (3.6 if age == 0 else 2.0)
             painter.drawEllipse(QPointF(x, y), radius, radius)
@@ -188,7 +185,7 @@ class SkyView(QWidget):
             reach = 13 * unit
             corners = [(x - reach, y), (x, y - reach), (x + reach, y), (x, y + reach)]
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            for pen in (round_pen(_CASING, 3 * unit), round_pen("white", 1.2 * unit)):
+            for pen in (round_pen(_OUTLINE, 3 * unit), round_pen("white", 1.2 * unit)):
                 painter.setPen(pen)
                 painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
 
@@ -196,14 +193,14 @@ class SkyView(QWidget):
         colour = ON_MAP.source(trail.colour)
         if not trail.sounding and not trail.selected:
             painter.setOpacity(0.55 * painter.opacity())
-        pens = round_pen(_CASING, 4.5 * unit), round_pen(colour, 2.5 * unit)
+        pens = round_pen(_OUTLINE, 4.5 * unit), round_pen(colour, 2.5 * unit)
         self.draw_path(painter, trail.vectors, *pens)
         ((x, y),), (near,) = self.project(trail.vectors[-1:])
         radius = unit * (6 if trail.sounding else 3.5)
         rings = [round_pen("white", 8 * unit)] if trail.selected else []
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for pen in (*rings, *pens):
-            painter.setBrush(QColor(colour if near else _CASING))  # hollow on the far side
+            painter.setBrush(QColor(colour if near else _OUTLINE))  # It is hollow on the far side.
             painter.setPen(pen)
             painter.drawEllipse(QPointF(x, y), radius, radius)
         if trail.label and (trail.sounding or trail.selected):

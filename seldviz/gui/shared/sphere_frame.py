@@ -5,14 +5,12 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from seldcore.projects.inks import shades
+from seldcore.plotting.map_scale import shades
 from seldcore.spatial.directions import to_vectors
 from seldcore.spatial.grid import Blend, fibonacci_grid
 
-OUTLIER = -1
-"""The colour of a peak that is in no cluster."""
 UNSORTED = -2
-"""The colour of a peak while clusters are not shown."""
+"""Stands for a peak's colour while clusters are not shown. An outlier has `NO_COLOUR`."""
 _ROWS, _COLUMNS = 64, 128
 
 
@@ -21,7 +19,7 @@ class Trail:
     vectors: np.ndarray
     """(points, 3), oldest first."""
     colour: int = 0
-    """An index into the theme's source colours."""
+    """An index into `SOURCE_COLOURS`."""
     label: str = ""
     source: int = 0
     """What a click on it selects."""
@@ -30,7 +28,7 @@ class Trail:
 
 
 @dataclass(frozen=True, eq=False)
-class Sky:
+class SphereFrame:
     level_db: np.ndarray | None = None
     """The map on the 600-point Fibonacci grid, as `decibels` gives it."""
     peaks: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
@@ -41,6 +39,7 @@ class Sky:
     references: tuple[Trail, ...] = ()
     neighbourhoods: tuple[np.ndarray, ...] = ()
     """Closed outlines, each (points, 3)."""
+    caption: str = ""
 
     @cached_property
     def picture(self) -> np.ndarray:
@@ -49,13 +48,13 @@ class Sky:
             return np.zeros((_ROWS, _COLUMNS), np.uint8)
         levels = shades(self.level_db)
         picture = interpolation()(levels)
-        picture *= 255 * levels.max() / max(picture.max(), 1e-6)  # blending lowers a sharp top
+        picture *= 255 * levels.max() / max(picture.max(), 1e-6)  # Blending lowers a sharp peak.
         return picture.astype(np.uint8)
 
 
 @cache
 def interpolation() -> Blend:
-    """From the grid to the picture's cells."""
+    """What resamples a map from the Fibonacci grid to the cells of `picture`."""
     azimuth_deg = 180 - 360 * (np.arange(_COLUMNS) + 0.5) / _COLUMNS
     elevation_deg = 90 - 180 * (np.arange(_ROWS) + 0.5) / _ROWS
     return fibonacci_grid().blend(to_vectors(azimuth_deg, elevation_deg[:, None]))

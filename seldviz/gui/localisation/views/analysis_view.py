@@ -1,6 +1,6 @@
 """One analysis on show: the sphere and the flat map, over a summary and the timeline."""
 
-from functools import cache
+from functools import cache, partial
 
 from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtWidgets import (
@@ -15,24 +15,23 @@ from PyQt6.QtWidgets import (
 
 from seldcore.evaluation.frames import SCORED_FRAME_S
 from seldcore.evaluation.metrics import METRICS
-from seldcore.localisation.settings import MAP_NAMES, PRESETS, SLIDERS, LocateSettings
+from seldcore.localisation.settings import PRESETS, SLIDERS, LocateSettings
 from seldcore.wording import clock, counted
 from seldviz.gui.localisation.analysis import Analysis
 from seldviz.gui.localisation.model import LocateModel
-from seldviz.gui.localisation.skies import Skies, overview
+from seldviz.gui.localisation.sphere_frames import frame_at_playhead
 from seldviz.gui.localisation.views.settings_words import differing, phrases
 from seldviz.gui.localisation.views.timeline import Timeline
 from seldviz.gui.shared.flat_view import FlatView
 from seldviz.gui.shared.globe import shared_globe
 from seldviz.gui.shared.labels import ElidedLabel
 from seldviz.gui.shared.panels import card
-from seldviz.gui.shared.sky import Sky
 from seldviz.gui.shared.sphere_view import SphereView
 from seldviz.gui.shared.theme import Theme
 
 _FIRST_RUN = " The first run after installing also compiles, which can take half a minute."
 _HEADLINE_METRICS = {"doa_error_deg": "Error ", "frame_recall": "recall ", "f20": "F "}
-"""With the names that they go by where there is little room."""
+"""The metrics above the timeline, each with its short name for a narrow window."""
 _ASSUMED = f"{1000 * SCORED_FRAME_S:g} ms frames, blind to class"
 
 
@@ -51,7 +50,7 @@ def _from_to(start_s: float, end_s: float) -> str:
     return f" from {clock(start_s, decimals)} to {clock(end_s, decimals)}"
 
 
-class Stage(QSplitter):
+class AnalysisView(QSplitter):
     def __init__(self, model: LocateModel, analysis: Analysis, theme: Theme) -> None:
         super().__init__(Qt.Orientation.Vertical)
         self._model, self._analysis = model, analysis
@@ -61,15 +60,18 @@ class Stage(QSplitter):
         self.summary, self.scores = ElidedLabel(role="hint"), ElidedLabel(role="heading")
         self._sphere_card, self._flat_card = card(self.sphere), card(self.flat)
         self._wanted = {"sphere", "flat"}
-        self._has_sphere = True
-        self._prompt, self._early = QTimer(self), QTimer(self)
-        for timer in (self._prompt, self._early):
+        self.has_sphere = True
+        """False once it has turned out that there is no OpenGL."""
+        # While the first runs, an analysis is too young to mention. When the second has run out,
+        # the wait is put down to compiling.
+        self._grace, self._first_seconds = QTimer(self), QTimer(self)
+        for timer in (self._grace, self._first_seconds):
             timer.setSingleShot(True)
             timer.timeout.connect(self._show_summary)
 
-        self.skies = QSplitter()
-        self.skies.addWidget(self._sphere_card)
-        self.skies.addWidget(self._flat_card)
+        self.maps = QSplitter()
+        self.maps.addWidget(self._sphere_card)
+        self.maps.addWidget(self._flat_card)
         heading = self.heading = QWidget()
         heading.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._heading = QBoxLayout(QBoxLayout.Direction.LeftToRight, heading)
@@ -83,12 +85,12 @@ class Stage(QSplitter):
         scored.addWidget(self.assumed)
         scored.addStretch()
         self._heading.addLayout(scored)
-        self.addWidget(self.skies)
+        self.addWidget(self.maps)
         lower = card(heading, self.timeline)
-        if layout := lower.layout():  # so that it shrinks to its heading beside a view alone
+        if layout := lower.layout():  # It shrinks to its heading when another view fills the tab.
             layout.setSizeConstraint(QLayout.SizeConstraint.SetMinAndMaxSize)
         self.addWidget(lower)
-        for splitter in (self, self.skies):
+        for splitter in (self, self.maps):
             splitter.setChildrenCollapsible(False)
             splitter.setHandleWidth(6)
 
@@ -96,7 +98,7 @@ class Stage(QSplitter):
             *(analysis.changed, analysis.maps.arrived, model.player.moved),
             *(model.selection.changed, model.layers_changed, model.reference_changed),
         ):
-            signal.connect(self._show_sky)
+            signal.connect(self._show_frame)
         analysis.changed.connect(self._show_summary)
         analysis.worker.cancelled.connect(self._show_summary)
         analysis.worker.failed.connect(self._show_summary)
@@ -108,16 +110,15 @@ class Stage(QSplitter):
             self.flat.picked.connect(self._pick)
         self._arrange()
 
-    def start_opengl(self) -> bool:
-        """Whether there is a sphere. Finding out is slow, so it waits until the window is up."""
-        self._has_sphere = self.sphere.has_globe = shared_globe() is not None
+    def start_opengl(self) -> None:
+        """Find out whether there can be a sphere. That is slow, so the window is shown first."""
+        self.has_sphere = self.sphere.has_globe = shared_globe() is not None
         self.sphere.update()
         self._arrange()
-        return self._has_sphere
 
     @property
     def views(self) -> dict[str, QWidget]:
-        sphere: dict[str, QWidget] = {"Sphere": self.sphere} if self._has_sphere else {}
+        sphere: dict[str, QWidget] = {"Sphere": self.sphere} if self.has_sphere else {}
         return sphere | {"Flat map": self.flat, "Timeline": self.timeline}
 
     def show_views(self, names: set[str]) -> None:
@@ -127,39 +128,30 @@ class Stage(QSplitter):
 
     def _arrange(self) -> None:
         comparing, wanted = self._model.comparing, self._wanted
-        sphere = "sphere" in wanted and self._has_sphere
-        flat = not sphere if comparing or not self._has_sphere else "flat" in wanted
-        self.skies.setVisible(bool(wanted))
+        sphere = "sphere" in wanted and self.has_sphere
+        flat = not sphere if comparing or not self.has_sphere else "flat" in wanted
+        self.maps.setVisible(bool(wanted))
         self._sphere_card.setVisible(sphere)
         self._flat_card.setVisible(flat)
         direction = QBoxLayout.Direction
         self._heading.setDirection(direction.TopToBottom if comparing else direction.LeftToRight)
         self._show_summary()
-        self._show_sky()
+        self._show_frame()
 
     def _begin(self) -> None:
-        self._prompt.start(300)  # a slider's results come sooner, so a drag does not flicker
-        self._early.start(4000)
+        self._grace.start(300)  # A slider's results come sooner, so a drag does not flicker.
+        self._first_seconds.start(4000)
         self._show_summary()
 
     def _pick(self, identity: int) -> None:
         modifiers = QApplication.keyboardModifiers()
         self._model.selection.pick(identity, bool(modifiers & Qt.KeyboardModifier.ControlModifier))
 
-    def _show_sky(self) -> None:
-        """One action can change the model a dozen times, so the sky is made only to be drawn."""
-        shown = cache(self._sky)
+    def _show_frame(self) -> None:
+        """One action can change the model a dozen times, so the frame is made only to be drawn."""
+        shown = cache(partial(frame_at_playhead, self._model, self._analysis))
         self.sphere.show_when_drawn(shown)
         self.flat.show_when_drawn(shown)
-
-    def _sky(self) -> tuple[Sky, str]:
-        model, analysis, time_s = self._model, self._analysis, self._model.player.time_s
-        sky = Skies.of(model, analysis).at(time_s, analysis.maps.at(time_s))
-        name = MAP_NAMES[model.shown_map(analysis).map] if "map" in model.layers else ""
-        at_rest = time_s == model.whole[0] and not (model.player.playing or model.live)
-        if at_rest and "trajectories" in model.layers and len(analysis.sources) and not sky.trails:
-            return overview(analysis.sources)
-        return sky, name
 
     def _show_summary(self) -> None:
         model, analysis = self._model, self._analysis
@@ -172,11 +164,13 @@ class Stage(QSplitter):
         elif idle := analysis.sources.unmatched_edits:
             text += f" · {counted(idle, 'edit')} without a source"
         working = analysis.worker.busy and not (analysis.complete or model.live)
-        stale = working and not (self._prompt.isActive() and end_s)
+        stale = working and not (self._grace.isActive() and end_s)
         if not analysis.complete and not analysis.worker.busy and model.take:
             text = "Stopped early; F5 goes on. " + (text if end_s else "")
         elif not end_s:
-            text = "Analysing…" + _FIRST_RUN * (analysis.worker.busy and not self._early.isActive())
+            text = "Analysing…" + _FIRST_RUN * (
+                analysis.worker.busy and not self._first_seconds.isActive()
+            )
         elif stale:
             text += " · analysing…"
         self.summary.brief = ""
