@@ -50,7 +50,7 @@ class LocatePage(Page):
         self._painted = False
 
         opening = self.opening = OpenCommands(self, model, self.opener)
-        self.live_action = install(self)
+        self.live_action = install(self, model)
         self.separate("&File")
         self.saving = SaveCommands(self, self.document, self.opener)
         self.editing = EditCommands(self, model, self.editor, self.table)

@@ -1,21 +1,19 @@
 """The action that starts and stops a live input."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from PyQt6.QtGui import QAction
 
 from seldviz.devices.microphone import Device, Wiring, input_devices
 from seldviz.gui.localisation.live.dialog import LiveDialog
+from seldviz.gui.localisation.model import LocateModel
 from seldviz.gui.shared.actions import set_icon
 from seldviz.gui.shared.jobs import Task, Worker
-
-if TYPE_CHECKING:
-    from seldviz.gui.localisation.page import LocatePage
+from seldviz.gui.shared.page import Page
 
 
-def install(page: "LocatePage") -> QAction:
-    model, worker = page.model, page.watch(Worker(page))
+def install(page: Page, model: LocateModel) -> QAction:
+    worker = page.watch(Worker(page))
 
     def toggle() -> None:
         if model.live:
