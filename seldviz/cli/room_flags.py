@@ -17,7 +17,8 @@ def add_room_flags(parser: argparse.ArgumentParser, usual_room: str) -> None:
     add(
         "--room",
         metavar="ROOM",
-        help=f"A TOML file or {', '.join(PRESETS)}. Default: {usual_room}.",
+        help=f"A TOML file, with any rules and sounds that it holds, or {', '.join(PRESETS)}. "
+        f"Default: {usual_room}.",
     )
     add("--t60", type=float, metavar="S", help="The room's reverberation time; 0 is anechoic.")
 

@@ -1,6 +1,7 @@
 """An agent that plays with its newest weights, and shows what it thinks."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from seldcore.agents.perception import Perception
 from seldcore.agents.run_files import rows_of
 from seldcore.agents.separation import separate_observations
 from seldcore.audio.resampling import resample
+from seldcore.errors import InputError
 from seldcore.spatial.arrays import SOUND_SPEED_M_S
 
 _PIXELS = 240
@@ -76,9 +78,12 @@ class AgentServer:
         written_ns = weights_path(name).stat().st_mtime_ns
         if self._agent is None or self._choice != (name, env_options):
             self._agent = load_agent(name, **env_options)
+            self._choice, self._written_ns = (name, env_options), written_ns
         elif written_ns != self._written_ns:
-            self._agent.network.load_state_dict(load_agent(name).network.state_dict())
-        self._choice, self._written_ns = (name, env_options), written_ns
+            # Windows refuses to open a file while it is being replaced, so a later step retries.
+            with suppress(InputError):
+                self._agent.network.load_state_dict(load_agent(name).network.state_dict())
+                self._written_ns = written_ns
         return self._agent
 
     def _steady_order(self, power: np.ndarray, fresh: bool) -> list[int]:

@@ -40,14 +40,17 @@ def write_checkpoint(
 
 def read_checkpoint(path: PathLike) -> tuple[dict[str, Tensor], dict[str, Any]]:
     damaged = f"{path} is damaged or is not a safetensors file; restore a copy or train again."
+    # It is read at once and never mapped: Windows lets nobody replace a file that is mapped.
+    with explaining_reads(path):
+        if Path(path).stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is far larger than any seldviz agent; choose another.")
+        content = Path(path).read_bytes()
     try:
-        with explaining_reads(path), safetensors.safe_open(path, "pt") as file:
-            if Path(path).stat().st_size > MAX_BYTES:
-                raise InputError(f"{path} is far larger than any seldviz agent; choose another.")
-            marks, names = file.metadata() or {}, file.keys()
-            tensors = {name: file.get_tensor(name).clone() for name in names}
-    except safetensors.SafetensorError as error:
+        tensors = {name: each.clone() for name, each in safetensors.torch.load(content).items()}
+    except (safetensors.SafetensorError, KeyError) as error:  # the last, for an unknown dtype
         raise InputError(damaged) from error
+    header = content[8 : 8 + int.from_bytes(content[:8], "little")]
+    marks = json.loads(header).get("__metadata__") or {}
     if marks.get("format") != FORMAT:
         raise InputError(
             f"{path} holds weights that are not a seldviz agent's; choose another file."

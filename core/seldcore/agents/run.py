@@ -100,7 +100,8 @@ class Run:
 
     def change(self, changes: Mapping[str, Any]) -> None:
         self.trainer.settings = self._changed(self.trainer.settings, changes)
-        run_files.write_settings(self.folder, self.trainer.settings, self.env_options)
+        with suppress(FileInUse):  # the weights record the change too
+            run_files.write_settings(self.folder, self.trainer.settings, self.env_options)
 
     def _begin(self, options: dict[str, Any], changes: Mapping[str, Any]) -> None:
         settings = training_settings(**changes)
@@ -171,7 +172,8 @@ class Run:
     def _write_all(self, overwrite: bool) -> None:
         self._write_checkpoint()
         run_files.write_settings(self.folder, self.trainer.settings, self.env_options)
-        run_files.write_metrics(self.folder, self.history, overwrite)
+        with suppress(FileInUse):
+            run_files.write_metrics(self.folder, self.history, overwrite)
 
     def _write_checkpoint(self) -> None:
         """One file holds all that resuming needs, so a kill cannot leave its parts at odds."""
