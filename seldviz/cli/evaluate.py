@@ -5,12 +5,9 @@ Every agent meets the same layouts and sounds for the same seed.
 
 import argparse
 import json
-from pathlib import Path
 from typing import Any
 
-from seldcore.errors import InputError
 from seldcore.navigation.settings import Rules
-from seldcore.simulation.room_files import ROOM_OPTIONS
 from seldviz.cli.room_flags import add_room_flags, room_options
 from seldviz.cli.terminal import add_setting_flags, given_settings, progress_bar
 
@@ -26,41 +23,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from seldcore.navigation.evaluation import BASELINES, evaluate
+    from seldcore.navigation.evaluation import evaluate
 
-    agent = arguments.agent.lower()
-    if agent not in BASELINES:
-        agent = _trained_agent(arguments.agent, given_settings(arguments, Rules))
-    options = _options(arguments, getattr(agent, "env_options", {}))
+    options = room_options(arguments) | given_settings(arguments, Rules)
     with progress_bar("Playing") as progress:
-        summary = evaluate(agent, arguments.episodes, arguments.seed, progress, **options).summary()
-    summary = {"agent": arguments.agent, **summary}
+        result = evaluate(arguments.agent, arguments.episodes, arguments.seed, progress, **options)
+    summary = {"agent": arguments.agent, **result.summary()}
     print(json.dumps(summary, indent=2) if arguments.json else _table(summary))
     return 0
-
-
-def _trained_agent(name: str, rules: dict[str, Any]) -> Any:
-    if name.lower() != "pretrained" and not Path(name).exists():
-        raise InputError(f"{name} is not an agent; give random, oracle, pretrained or a RUN_DIR.")
-    from seldcore.agents import load_agent
-
-    return load_agent("pretrained" if name.lower() == "pretrained" else name, **rules)
-
-
-def _options(arguments: argparse.Namespace, trained_with: dict[str, Any]) -> dict[str, Any]:
-    """What the agent was trained with, less whatever the flags replace."""
-    replaced: tuple[str, ...] = ()
-    if arguments.t60 is not None:
-        replaced += ("t60", "t60_s", "absorption", "material", "walls", "floor", "ceiling")
-    if arguments.room:
-        replaced += (*ROOM_OPTIONS, "position", "source_positions")
-    if arguments.n_sources:
-        replaced += ("source_positions",)
-    return (
-        {name: value for name, value in trained_with.items() if name not in replaced}
-        | room_options(arguments)
-        | given_settings(arguments, Rules)
-    )
 
 
 def _table(summary: dict[str, Any]) -> str:

@@ -147,7 +147,7 @@ def saved_game(tmp_path):
     return scene, str(tmp_path / "mine.toml")
 
 
-@pytest.mark.parametrize("agent", ["oracle"])
+@pytest.mark.parametrize("agent", ["oracle", "pretrained"])
 @pytest.mark.parametrize("flags", [[], ["--fixed-layout"], ["--n-sources", "1"]])
 def test_the_command_plays_a_saved_rooms_own_game(saved_game, capsys, agent, flags):
     scene, path = saved_game
