@@ -20,14 +20,15 @@ from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.vec_env import VecEnv
 
 from seldcore.agents import load_agent
-from seldcore.agents.default import HIDDEN, REWARD_LIMIT, DefaultNetwork
-from seldcore.agents.networks import one_thread
+from seldcore.agents.default import HIDDEN, DefaultNetwork
+from seldcore.agents.networks import Learner, one_thread
 from seldcore.agents.perception import FEATURES
-from seldcore.agents.settings import PRESET_OPTIONS, TrainingSettings
+from seldcore.agents.settings import PRESETS, TrainingSettings
 from seldcore.agents.training import Trainer
 from seldcore.navigation.vector_environment import VectorOtoWorld
 
-OPTIONS, OURS = PRESET_OPTIONS["default"], TrainingSettings()
+OPTIONS, OURS = PRESETS["default"].env_options, TrainingSettings()
+REWARD_LIMIT = Learner.reward_limit
 ROUND_STEPS, LAYOUTS, WINS = 256, 100, 95
 PEERS: dict[str, tuple[Any, dict[str, Any]]] = {
     "DQN, defaults": (DQN, {}),
@@ -55,7 +56,7 @@ class Features(VecEnv):
         self._env = VectorOtoWorld(
             OURS.rooms, autoreset_mode="SameStep", dense_reward=1.0, **OPTIONS
         )
-        self._senses, self._seed = network.senses(OURS.rooms), seed
+        self._senses, self._seed = network.encoder(OURS.rooms), seed
         self._actions = np.zeros(OURS.rooms, int)
         super().__init__(OURS.rooms, spaces.Box(-np.inf, np.inf, (FEATURES,)), spaces.Discrete(4))
 
@@ -89,7 +90,7 @@ def ours(name: str, seed: int) -> Rounds:
     best = trainer.learner.best
     if name == "seldviz":
         best.separator.load_state_dict(load_agent().network.separator.state_dict())
-        trainer.remixer.update = lambda _: False
+        trainer.learner.learn_from_sound = lambda *_: False
     while True:
         yield (
             best,
@@ -126,7 +127,7 @@ def peer(name: str, seed: int) -> Rounds:
 def wins_enough(network: DefaultNetwork, policy: Policy) -> bool:
     """Plays ten layouts at a time, and stops once too many are lost."""
     env, lost = VectorOtoWorld(10, **OPTIONS), 0
-    senses, actions = network.senses(10), np.zeros(10, int)
+    senses, actions = network.encoder(10), np.zeros(10, int)
     for first in range(0, LAYOUTS, 10):
         sound, playing = env.reset(seed=10_000 + first)[0], np.ones(10, bool)
         for step in range(OPTIONS["max_steps"]):

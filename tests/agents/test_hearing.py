@@ -72,14 +72,14 @@ def test_two_whole_sample_delays_are_found():
 
 @pytest.mark.parametrize("ahead_m", [2.0, -2.0])
 def test_a_turn_tells_front_from_back_and_the_range_is_heard(pretrained, ahead_m):
-    perception = pretrained.network.senses(1)
+    perception = pretrained.network.encoder(1)
     places = {"position": (4, 3), "heading_deg": 0, "source_positions": [(4 + ahead_m, 5)]}
     walk(perception, [Action.LEFT, Action.RIGHT], sounds="brook", **places)
     assert perception.belief.guesses() == [pytest.approx(ahead_m + 2j, abs=0.4)]
 
 
 def test_a_wall_is_noticed(pretrained):
-    perception = pretrained.network.senses(1)
+    perception = pretrained.network.encoder(1)
     places = {"position": (5.5, 3), "heading_deg": 0, "source_positions": [(6, 5)]}
     walk(perception, [Action.FORWARD] * 2, sounds=NOISES[:1], **places)
     assert perception.belief.blocked[0] < 0.1
@@ -92,7 +92,7 @@ def test_a_mirrored_game_gives_the_mirrored_features(pretrained, mirror, flip):
     def features(actions, sign):
         sources = 4 + np.array([(2.1, 1.3), (-1.2, -2.9)]) * sign
         places = {"position": (4, 4), "heading_deg": 0, "source_positions": sources}
-        return walk(pretrained.network.senses(1), actions, sounds=["brook", "bells"], **places)
+        return walk(pretrained.network.encoder(1), actions, sounds=["brook", "bells"], **places)
 
     actions = np.array([Action.LEFT, Action.FORWARD, Action.RIGHT, Action.LEFT, Action.BACKWARD])
     plain, mirrored = features(actions, 1), features(MIRRORED_ACTIONS[mirror, actions], flip)
@@ -103,7 +103,10 @@ def test_a_mirrored_game_gives_the_mirrored_features(pretrained, mirror, flip):
 def test_the_separators_weights_change_the_maps_features(pretrained):
     """This says nothing of wins: the agent plays about as well with a random separator."""
     torch.manual_seed(0)
-    senses = [*(pretrained.network.senses(1) for _ in range(2)), Perception(Separator(), Body(), 1)]
+    senses = [
+        *(pretrained.network.encoder(1) for _ in range(2)),
+        Perception(Separator(), Body(), 1),
+    ]
     trained, again, untrained = (walk(each, [Action.LEFT])[:, :192] for each in senses)
     assert np.abs(trained - again).max() < 1e-5
     assert np.abs(trained - untrained).max() > 0.01

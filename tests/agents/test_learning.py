@@ -13,7 +13,7 @@ from seldcore.agents.agent import weights_path
 from seldcore.agents.paper import spatial_features
 from seldcore.agents.replay import MAX_BYTES, Replay
 from seldcore.agents.run import Run
-from seldcore.agents.settings import PRESETS, TrainingSettings
+from seldcore.agents.settings import TrainingSettings, training_settings
 from seldcore.agents.training import Trainer
 from seldcore.agents.training_environments import TrainingEnvironments, ValidationSet
 from seldcore.agents.variety import varied_sounds
@@ -95,7 +95,8 @@ def test_the_papers_features_are_its_equations():
 
 
 def test_the_papers_loss_reaches_every_part_and_its_target_stays_fixed(tmp_path):
-    assert (PRESETS["paper"].batch_size, PRESETS["paper"].learning_rate) == (50, 0.01)
+    paper = training_settings(preset="paper")
+    assert (paper.batch_size, paper.learning_rate) == (50, 0.01)
     with Run(tmp_path, {"observation_s": 0.1}, preset="paper", batch_size=4) as run:
         learner = run.trainer.learner
         before = [parameter.clone() for parameter in learner.network.parameters()]

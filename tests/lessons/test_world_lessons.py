@@ -93,12 +93,12 @@ def test_watch_an_agent_learn_then_race_it(pupil):
 
     pupil.next("Before it has learnt")
     page.pilot.set_speed(30)
-    pupil.until(lambda: model.steps > 10 and training.outset)
+    pupil.until(lambda: model.steps > 10 and training.baselines)
     assert (page.pilot.driver, training.state, training.history) == ("Learner", State.PAUSED, [])
     assert not page.learning.mind.mind.q_values.any()
     assert model.world.sounding.all()
     assert model.world.position[0, 1] > 7
-    assert training.outset["win_rate"] < 0.3
+    assert training.baselines.untrained["win_rate"] < 0.3
     run = training.weights
 
     pupil.next("Learning")
@@ -116,7 +116,7 @@ def test_watch_an_agent_learn_then_race_it(pupil):
     page.set_active(True)
     pupil.until(lambda: len(page.learning.curves.lead_ins) == 6)
     time_s, wins = page.learning.curves.lead_ins["win_rate"].getData()
-    assert (time_s[0], wins[0]) == (0, 100 * training.outset["win_rate"])
+    assert (time_s[0], wins[0]) == (0, 100 * training.baselines.untrained["win_rate"])
 
     pupil.next("Inside its mind")
     assert (training.state, training.weights) == (State.TRAINING, run)

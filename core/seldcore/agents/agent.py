@@ -15,8 +15,8 @@ from seldcore.agents.checkpoints import (
     under,
     write_checkpoint,
 )
-from seldcore.agents.networks import Network, new_network, one_thread
-from seldcore.agents.run_files import WEIGHTS
+from seldcore.agents.networks import new_network, one_thread
+from seldcore.agents.run_files import WEIGHTS, rows_of
 from seldcore.agents.run_options import overridden
 from seldcore.agents.separation import separated_blocks
 from seldcore.agents.settings import TrainingSettings
@@ -24,31 +24,78 @@ from seldcore.errors import InputError
 from seldcore.files import PathLike
 
 
-class Agent:
-    def __init__(self, network: Network, description: Mapping[str, Any]) -> None:
-        self.network, self.description = network, description
-        self.settings = TrainingSettings().changed(description["settings"])
-        self.env_options: dict[str, Any] = dict(description["environment"])
-        """Options for `gymnasium.make` that give the environment which it was trained for."""
-        self.q_values = np.zeros(4, np.float32)
-        """What it took each action to be worth, the last time that it acted."""
-        self.senses = network.senses(1)
+class TrainedAgent:
+    """An agent with its weights, as `load_agent` returns it.
+
+    Attributes
+    ----------
+    env_options : dict
+        Options for `gymnasium.make` that give the environment which it was trained for.
+    q_values : ndarray, shape (4,)
+        The value that it gave each action, the last time that it acted.
+    network : QNetwork
+    settings : TrainingSettings
+    """
+
+    def __init__(self, name: PathLike, env_options: Mapping[str, Any]) -> None:
+        path = weights_path(name)
+        tensors, self.description = read_checkpoint(path)
+        self.env_options = overridden(self.description["environment"], env_options)
+        self.description["environment"] = dict(self.env_options)
+        self.settings = TrainingSettings().changed(self.description["settings"])
+        self.history = rows_of(tensors["history"].tolist()) if "history" in tensors else []
+        self.network = new_network(self.settings, self.env_options)
+        load_weights(self.network, under("agent", tensors), path)
+        self.q_values, self.encoder = np.zeros(4, np.float32), self.network.encoder(1)
         self.reset()
 
     def reset(self) -> None:
-        """An episode starts."""
+        """Forget the last episode. Call it before each new one."""
         self._last_action: int | None = None
 
     def act(self, observation: Any) -> int:
+        """Choose the next action. The agent takes it that the last one it chose was played.
+
+        Parameters
+        ----------
+        observation : ndarray, shape (2, samples), or dict
+            As the environment gives it, left ear first.
+
+        Returns
+        -------
+        int
+            0 (forward), 1 (backward), 2 (turn right) or 3 (turn left).
+        """
         last = np.array([self._last_action or 0]), np.array([self._last_action is None])
         with torch.no_grad(), one_thread():
-            state = self.senses(self._batched(observation), *last)
+            state = self.encoder(self._batched(observation), *last)
             self.q_values = self.network(torch.from_numpy(state))[0].numpy()
         self._last_action = int(self.q_values.argmax())
         return self._last_action
 
     def separate(self, stereo: np.ndarray, sample_rate: int, sources: int = 2) -> np.ndarray:
-        """(frames, 2) gives (sources, frames, 2), which sum to it."""
+        """Split a stereo sound into sources that stay in their places.
+
+        Parameters
+        ----------
+        stereo : ndarray, shape (frames, 2)
+        sample_rate : int
+            In hertz.
+        sources : int
+            How many there are, from 2 to 6.
+
+        Returns
+        -------
+        ndarray, shape (sources, frames, 2)
+            Each source at both channels. They sum to `stereo`.
+
+        Examples
+        --------
+        >>> from seldcore.agents import load_agent
+        >>> stereo = np.random.default_rng(0).normal(size=(8000, 2))
+        >>> load_agent().separate(stereo, 8000).shape
+        (2, 8000, 2)
+        """
         blocks = separated_blocks(
             self.network, np.asarray(stereo), sample_rate, sources, "The sound"
         )
@@ -66,12 +113,10 @@ class Agent:
             raise InputError(
                 f"An observation of shape {sound.shape} is not finite stereo; give (2, samples)."
             )
-        if self.settings.preset != "paper":
+        if not self.network.needs_pose:
             return sound[None]
         if not with_pose:
-            raise InputError(
-                "The paper's agent needs its pose; make the room with its env_options."
-            )
+            raise InputError("This agent needs its pose; make the room with its env_options.")
         return {"sound": sound[None], "pose": np.array([observation["pose"]], np.float32)}
 
 
@@ -83,13 +128,3 @@ def weights_path(name: PathLike) -> Path:
         cause = f"holds no {WEIGHTS}" if Path(name).is_dir() else "does not exist"
         raise InputError(f"{name} {cause}; give pretrained, a run folder or a saved agent.")
     return path
-
-
-def read_agent(name: PathLike, env_options: Mapping[str, Any]) -> Agent:
-    path = weights_path(name)
-    tensors, description = read_checkpoint(path)
-    description["environment"] = overridden(description["environment"], env_options)
-    settings = TrainingSettings().changed(description["settings"])
-    network = new_network(settings, description["environment"])
-    load_weights(network, under("agent", tensors), path)
-    return Agent(network, description)

@@ -9,13 +9,10 @@ import torch
 from scipy.optimize import linear_sum_assignment
 
 from seldcore.agents import load_agent
-from seldcore.agents.agent import Agent, weights_path
+from seldcore.agents.agent import TrainedAgent, weights_path
 from seldcore.agents.belief import Belief, Body
-from seldcore.agents.checkpoints import read_checkpoint
-from seldcore.agents.messages import Mind, Standing
-from seldcore.agents.perception import Perception
-from seldcore.agents.run_files import rows_of
-from seldcore.agents.separation import separate_observations
+from seldcore.agents.messages import Mind, RunStatus
+from seldcore.agents.separation import Separating, separate_observations
 from seldcore.audio.resampling import resample
 from seldcore.errors import InputError
 from seldcore.spatial.arrays import SOUND_SPEED_M_S
@@ -25,55 +22,44 @@ _PIXELS = 240
 
 class AgentServer:
     def __init__(self) -> None:
-        self._agent: Agent | None = None
+        self._agent: TrainedAgent | None = None
         self._choice: tuple = ()
         self._written_ns = 0
         self._timbres = np.zeros((2, 1))
 
-    def describe(self, name: str) -> Standing:
-        agent, history = load_agent(name), read_checkpoint(weights_path(name))[0].get("history")
-        return Standing(
-            agent.settings, agent.env_options, [] if history is None else rows_of(history.tolist())
-        )
+    def describe(self, name: str) -> RunStatus:
+        agent = load_agent(name)
+        return RunStatus(agent.settings, agent.env_options, agent.history)
 
     def decide(
-        self,
-        name: str,
-        env_options: Mapping[str, Any],
-        observation: Any,
-        fresh: bool,
-        sample_rate: int,
+        self, name: str, env_options: Mapping[str, Any], observation: Any, fresh: bool, rate: int
     ) -> Mind:
-        """`sample_rate` is that of the separated sounds in the answer."""
+        """`rate` is the sample rate of the separated sounds in the answer."""
         agent = self._newest(name, env_options)
         if fresh:
             agent.reset()
-        action = agent.act(observation)
-
+        network, mind = agent.network, Mind(agent.act(observation), agent.q_values)
+        if not isinstance(network, Separating):
+            return mind
         sound = observation["sound"] if isinstance(observation, Mapping) else observation
-        rate = agent.network.body.sample_rate
-        sounds = separate_observations(agent.network, sound[None])[0]
-        stft = agent.network.stft_at(rate)
+        own_rate, stft = network.body.sample_rate, network.stft_at(network.body.sample_rate)
+        sounds = separate_observations(network, sound[None])[0]
         spectra = stft(torch.from_numpy(sounds)).numpy()
         power = np.square(np.abs(spectra)).sum(axis=1)
-        order = self._steady_order(power, fresh)
-        total = power.sum(axis=0) + 1e-20
-        played = np.stack([resample(sounds[index].T, rate, sample_rate) for index in order])
-        heard = (
-            action,
-            agent.q_values,
-            power[order] / total,
-            10 * np.log10(total / total.max()),
-            rate / 2,
-            played,
+        order, total = self._steady_order(power, fresh), power.sum(axis=0) + 1e-20
+        mind = mind._replace(
+            masks=power[order] / total,
+            level_db=10 * np.log10(total / total.max()),
+            top_hz=own_rate / 2,
+            sounds=np.stack([resample(sounds[index].T, own_rate, rate) for index in order]),
         )
-        if not isinstance(agent.senses, Perception):
-            return Mind(*heard, {}, None, 0)
-        belief = agent.senses.belief
-        guesses = by_mask(belief.guesses(), spectra[order], stft.hertz(rate), belief.body)
-        return Mind(*heard, guesses, _picture(belief), belief.body.ring_edges_m[-1])
+        if (belief := getattr(agent.encoder, "belief", None)) is None:
+            return mind
+        guesses = by_mask(belief.guesses(), spectra[order], stft.hertz(own_rate), belief.body)
+        reach_m = belief.body.ring_edges_m[-1]
+        return mind._replace(guesses=guesses, belief=_picture(belief, reach_m), reach_m=reach_m)
 
-    def _newest(self, name: str, env_options: Mapping[str, Any]) -> Agent:
+    def _newest(self, name: str, env_options: Mapping[str, Any]) -> TrainedAgent:
         """New weights go into the agent that is playing, so that it keeps its memory."""
         written_ns = weights_path(name).stat().st_mtime_ns
         if self._agent is None or self._choice != (name, env_options):
@@ -87,7 +73,7 @@ class AgentServer:
         return self._agent
 
     def _steady_order(self, power: np.ndarray, fresh: bool) -> list[int]:
-        """The separator puts the plainer source first. This keeps each in its place, by timbre."""
+        """The separator puts the clearer source first. This keeps each in its place, by timbre."""
         timbres = np.sqrt(power.sum(axis=1) / (power.sum() + 1e-20))
         if fresh or self._timbres.shape != timbres.shape:
             self._timbres = timbres
@@ -114,8 +100,7 @@ def by_mask(
     return dict([*zip(masks.tolist(), places[chosen].tolist(), strict=True), *spare])
 
 
-def _picture(belief: Belief) -> np.ndarray:
-    reach_m = belief.body.ring_edges_m[-1]
+def _picture(belief: Belief, reach_m: float) -> np.ndarray:
     axis = (np.arange(_PIXELS) + 0.5) * 2 * reach_m / _PIXELS - reach_m
     points = axis + 1j * axis[:, None]
     cells = belief.body.cells(points)

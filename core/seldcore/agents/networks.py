@@ -1,32 +1,145 @@
-"""The two kinds of network."""
+"""What a trainable agent's network must offer, and Double DQN, by which it learns by default."""
 
-import dataclasses
-from collections.abc import Iterator, Mapping
+import copy
+import pkgutil
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import fields
+from typing import Any, ClassVar
 
+import numpy as np
 import torch
 from threadpoolctl import ThreadpoolController
+from torch import Tensor, nn
 
 from seldcore.agents.belief import Body
-from seldcore.agents.default import DefaultNetwork
-from seldcore.agents.paper import PaperNetwork
-from seldcore.agents.settings import TrainingSettings
+from seldcore.agents.replay import ReplayBatch
+from seldcore.agents.settings import PRESETS, TrainingSettings
 from seldcore.navigation.settings import Rules, Senses
 
-Network = DefaultNetwork | PaperNetwork
+Encoder = Callable[[Any, np.ndarray, np.ndarray], np.ndarray]
 
 _POOLS = ThreadpoolController()
 
 
-def new_network(settings: TrainingSettings, env_options: Mapping[str, Any]) -> Network:
-    """Random weights that depend on the seed alone."""
-    names = {field.name for field in dataclasses.fields(Body)} & set(env_options)
-    declared = Rules.declared() | Senses.declared()
+class QNetwork(nn.Module):
+    """The network of a trainable agent. A subclass sets `q` and defines `encoder`.
+
+    Parameters
+    ----------
+    body : Body
+        The agent's sample rate, ear spacing, and sizes of step and turn.
+
+    Attributes
+    ----------
+    q : torch.nn.Module
+        The part that is trained. It maps states (rooms, features) to Q-values (rooms, 4).
+    needs_pose : bool
+        Whether its observations are dictionaries of `sound` and `pose`.
+
+    Notes
+    -----
+    To separate sources as well, it needs the methods of `separation.Separating`.
+
+    Examples
+    --------
+    >>> class Levels(QNetwork):
+    ...     def __init__(self, body):
+    ...         super().__init__(body)
+    ...         self.q = nn.Linear(2, 4)
+    ...
+    ...     def encoder(self, rooms):
+    ...         return lambda sound, actions, fresh: sound.std(axis=2)
+    """
+
+    q: nn.Module
+    needs_pose: ClassVar[bool] = False
+
+    def __init__(self, body: Body) -> None:
+        super().__init__()
+        self.body = body
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def encoder(self, rooms: int) -> Encoder:
+        """Make the function that turns observations into states. It may remember earlier steps.
+
+        Parameters
+        ----------
+        rooms : int
+            How many episodes are played at once.
+
+        Returns
+        -------
+        callable
+            Takes the sound, float32 (rooms, 2, samples); the actions that led to it, (rooms,); and
+            whether each episode has just begun, (rooms,). Returns float32 (rooms, features).
+        """
+        raise NotImplementedError
+
+    def forward(self, states: Tensor) -> Tensor:
+        return self.q(states)
+
+    def learner(self, rng: np.random.Generator) -> "Learner":
+        """What trains this network. Override it for another learning rule."""
+        return Learner(self)
+
+
+class Learner:
+    """Double DQN (van Hasselt and others, 2016), with a target that is a running mean."""
+
+    reward_limit = 3.0
+    """Rewards are clipped, as in DQN, so that a source's 100 does not drown the cost of a step."""
+    single_threaded = True
+
+    def __init__(self, network: QNetwork) -> None:
+        self.network, self.target = network, copy.deepcopy(network)
+        self.best = self.target
+        """The network that is saved to play. The target plays more steadily than the other."""
+        self.optimisers = {"adam": torch.optim.Adam(network.q.parameters(), fused=True)}
+
+    def update(self, batch: ReplayBatch, settings: TrainingSettings, updates: int) -> float:
+        """Learn from one batch, after `updates` earlier ones. Returns the loss."""
+        states, actions, rewards, discounts, later = batch.tensors(self.network.device)
+        with torch.no_grad():
+            choices = self.network(later).argmax(dim=1, keepdim=True)
+            wanted = rewards + discounts * self.target(later).gather(1, choices)[:, 0]
+        values = self.network(states).gather(1, actions[:, None])[:, 0]
+        loss = nn.functional.huber_loss(values, wanted)
+        descend(self.optimisers["adam"], loss, settings.learning_rate / (1 + updates / 300) ** 0.5)
+        # Early in training the target lags less, because the network has little to forget.
+        lag = min(settings.target_updates, 3 + updates / 25)
+        pairs = zip(self.target.q.parameters(), self.network.q.parameters(), strict=True)
+        for slow, quick in pairs:
+            slow.data.lerp_(quick.data, 1 / lag)
+        return loss.item()
+
+    def learn_from_sound(self, envs: Any, actions: np.ndarray, updates: int) -> bool:
+        """Called after each step of the `TrainingEnvironments`. Returns whether it updated."""
+        return False
+
+
+def descend(optimiser: torch.optim.Optimizer, loss: Tensor, rate: float, limit: float = 0) -> None:
+    """One step of gradient descent, with the gradient's norm clipped at `limit` if that is set."""
+    optimiser.param_groups[0]["lr"] = rate
+    optimiser.zero_grad()
+    loss.backward()
+    if limit:
+        nn.utils.clip_grad_norm_(optimiser.param_groups[0]["params"], limit)
+    optimiser.step()
+
+
+def new_network(settings: TrainingSettings, env_options: Mapping[str, Any]) -> QNetwork:
+    """The preset's network, with random weights that depend on the seed alone."""
+    names = {field.name for field in fields(Body)} & set(env_options)
+    declared, kind = Rules.declared() | Senses.declared(), PRESETS[settings.preset].network
     body = Body(**{name: declared[name].checked(name, env_options[name]) for name in names})
     with torch.random.fork_rng(devices=[]):
+        make = pkgutil.resolve_name(kind) if isinstance(kind, str) else kind
         torch.manual_seed(settings.seed)
-        return (PaperNetwork if settings.preset == "paper" else DefaultNetwork)(body).eval()
+        return make(body).eval()
 
 
 @contextmanager

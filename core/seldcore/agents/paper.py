@@ -1,13 +1,13 @@
 """The agent of Ranadive and others (2020), section 4. Equation numbers are theirs."""
 
-import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from seldcore.agents.belief import Body
+from seldcore.agents.networks import Encoder, Learner, QNetwork, descend
 from seldcore.agents.replay import ReplayBatch
 from seldcore.agents.settings import TrainingSettings
 from seldcore.agents.spectra import PAPER_STFT, Stft
@@ -34,23 +34,23 @@ class MonauralSeparator(nn.Module):
         return logits.view(*magnitudes.shape[:3], 2, BINS).softmax(dim=3).movedim(3, 1)
 
 
-class PaperNetwork(nn.Module):
+class PaperNetwork(QNetwork):
     """Its state is the raw stereo sound followed by the pose, so the loss reaches the separator."""
 
+    needs_pose = True
+
     def __init__(self, body: Body) -> None:
-        super().__init__()
-        self.body = body
+        super().__init__(body)
         self.separator = MonauralSeparator()
         self.q = nn.Sequential(
             nn.Linear(2 * 4 + _POSE, _HIDDEN), nn.PReLU(), nn.Linear(_HIDDEN, 4), nn.Softmax(dim=1)
         )
 
-    @property
-    def device(self) -> torch.device:
-        return next(self.parameters()).device
-
-    def senses(self, rooms: int) -> Callable[..., np.ndarray]:
+    def encoder(self, rooms: int) -> Encoder:
         return _sound_and_pose
+
+    def learner(self, rng: np.random.Generator) -> Learner:
+        return PaperLearner(self)
 
     def forward(self, states: Tensor) -> Tensor:
         sound, pose = states[:, :-_POSE].unflatten(1, (2, -1)), states[:, -_POSE:]
@@ -63,11 +63,13 @@ class PaperNetwork(nn.Module):
         hop = max(1, round(PAPER_STFT.hop * sample_rate / self.body.sample_rate))
         return Stft(4 * hop, hop, root_window=True)
 
-    def survey(self, spectra: Tensor, hertz: np.ndarray, count: int, own_ears: bool) -> None:
+    def estimate_sources(
+        self, spectra: Tensor, hertz: np.ndarray, count: int, own_ears: bool
+    ) -> None:
         if count != 2:
             raise InputError("The paper's agent has two masks; ask for two sources.")
 
-    def images(self, spectra: Tensor, hertz: np.ndarray, survey: None) -> Tensor:
+    def images(self, spectra: Tensor, hertz: np.ndarray, found: None) -> Tensor:
         """Above the band that the agent hears, its highest mask goes on."""
         bins = spectra.shape[-1]
         heard = nn.functional.pad(spectra.abs() * (BINS - 1) / (bins - 1), (0, BINS - bins))
@@ -84,20 +86,18 @@ def spatial_features(spectra: Tensor, magnitudes: Tensor, masks: Tensor) -> Tens
 
 
 def _sound_and_pose(observations: Mapping[str, np.ndarray], *memory: np.ndarray) -> np.ndarray:
-    sound, pose = (
-        observations["sound"],
-        observations["pose"] * np.array([1, 1, np.pi / 180], np.float32),
-    )
-    return np.concatenate([sound.reshape(len(sound), -1), pose], axis=1)
+    pose = observations["pose"] * np.array([1, 1, np.pi / 180], np.float32)
+    return np.concatenate([observations["sound"].reshape(len(pose), -1), pose], axis=1)
 
 
-class PaperLearner:
+class PaperLearner(Learner):
     """Section 4.4: an L1 loss through all three parts, against a fixed target network."""
 
+    reward_limit, single_threaded = np.inf, False
+
     def __init__(self, network: PaperNetwork) -> None:
-        self.network = self.best = network
-        self.target = copy.deepcopy(network)
-        self.optimiser = torch.optim.Adam(network.parameters())
+        super().__init__(network)
+        self.best, self.optimisers = network, {"adam": torch.optim.Adam(network.parameters())}
 
     def update(self, batch: ReplayBatch, settings: TrainingSettings, updates: int) -> float:
         if batch.states.size > _MAX_BATCH_SAMPLES:
@@ -110,12 +110,5 @@ class PaperLearner:
         values = self.network.train()(states).gather(1, actions[:, None])[:, 0]
         self.network.eval()
         loss = nn.functional.l1_loss(values, wanted)  # equation 6
-        self.optimiser.param_groups[0]["lr"] = settings.learning_rate
-        self.optimiser.zero_grad()
-        loss.backward()
-        nn.utils.clip_grad_norm_(self.network.parameters(), 1)
-        self.optimiser.step()
+        descend(self.optimisers["adam"], loss, settings.learning_rate, limit=1)
         return loss.item()
-
-    def clipped_rewards(self, rewards: np.ndarray) -> np.ndarray:
-        return rewards

@@ -8,45 +8,46 @@ from collections import defaultdict, deque
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from seldcore.agents.default import DefaultNetwork
+from seldcore.agents.networks import descend
+from seldcore.agents.separation import Separating, separated_spectra
+from seldcore.agents.training_environments import TrainingEnvironments
+from seldcore.navigation.world import Action
 
 _KEPT, _ENOUGH, _REMIXES = 400, 16, 6
 _EXCERPT_S = 0.5
 
 
 class Remixer:
-    def __init__(self, network: DefaultNetwork, rng: np.random.Generator) -> None:
+    def __init__(self, network: Separating, weights: nn.Module, rng: np.random.Generator) -> None:
         self._network, self._rng = network, rng
-        self.optimiser = torch.optim.Adam(network.separator.parameters(), fused=True)
+        self.optimiser = torch.optim.Adam(weights.parameters(), fused=True)
         self._solos: dict[int, deque[np.ndarray]] = defaultdict(lambda: deque(maxlen=_KEPT))
+        self._was_alone: np.ndarray | bool = False
 
-    def keep(self, solo: np.ndarray, kind_of_room: int) -> None:
-        """Only excerpts from one kind of room are mixed with each other."""
-        samples = round(_EXCERPT_S * self._network.body.sample_rate)
-        self._solos[kind_of_room].append(solo[:, :samples].copy())
-
-    def update(self, updates: int) -> bool:
-        """Learn from a few remixes, if enough has been heard."""
+    def learn(self, envs: TrainingEnvironments, actions: np.ndarray, updates: int) -> bool:
+        """Keep this step's solo excerpts, and now and then learn from a few remixes."""
         rng, network = self._rng, self._network
+        samples = round(_EXCERPT_S * network.body.sample_rate)
+        # While it walks, a source is nearly always dead ahead, which would teach little.
+        new_direction = np.where(self._was_alone, actions >= Action.RIGHT, True)
+        for room in np.flatnonzero(envs.alone & new_direction):
+            self._solos[envs.kinds[room]].append(envs.observations[room, :, :samples].copy())
+        self._was_alone = envs.alone
+        steps_each = 64 if updates < 100 else 400
+        # Only excerpts from one kind of room are mixed with each other.
         stores = [solos for solos in self._solos.values() if len(solos) >= _ENOUGH]
-        if not stores:
+        if rng.random() >= len(actions) / steps_each or not stores:
             return False
         pairs = [
             [solos[index][:: rng.choice([-1, 1])] for index in rng.choice(len(solos), 2, False)]
             for solos in (stores[index] for index in rng.integers(len(stores), size=_REMIXES))
         ]
         stft = network.stft_at(network.body.sample_rate)
-        hertz = stft.hertz(network.body.sample_rate)
         parts = stft(torch.from_numpy(np.array(pairs)).to(network.device))
-        mixture = parts.sum(dim=1)
-        images = network.images(mixture, hertz, network.survey(mixture, hertz, 2, own_ears=True))
-        self.optimiser.param_groups[0]["lr"] = 0.01 / (1 + updates / 100) ** 0.5
-        self.optimiser.zero_grad()
-        remix_loss(images, parts).backward()
-        torch.nn.utils.clip_grad_norm_(network.separator.parameters(), 3)
-        self.optimiser.step()
+        loss = remix_loss(separated_spectra(network, parts.sum(dim=1)), parts)
+        descend(self.optimiser, loss, 0.01 / (1 + updates / 100) ** 0.5, limit=3)
         return True
 
 

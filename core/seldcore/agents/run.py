@@ -14,7 +14,7 @@ from seldcore.agents.run_files import SETTINGS, WEIGHTS, Metrics
 from seldcore.agents.run_options import comparisons, storable, with_layout
 from seldcore.agents.settings import (
     LIVE_SETTINGS,
-    PRESET_OPTIONS,
+    PRESETS,
     TrainingSettings,
     training_settings,
 )
@@ -29,11 +29,35 @@ _LOCK = ".seldviz-run.lock"
 
 
 class Run:
-    """Use it in a `with` block, which saves at the end, and call `advance` for as long as you like.
+    """Trains an agent in a folder. If the folder holds a run already, that run goes on.
 
-    `changes` are training settings and `env_options` are the environment's. When the folder holds a
-    run already, that run goes on: only `LIVE_SETTINGS` may then differ from what it began with.
-    `overwrite` lets it replace a settings.toml or metrics.csv that is not its own.
+    Use it in a `with` block, which saves at the end, and call `advance` for as long as you like.
+
+    Parameters
+    ----------
+    folder : str or path
+        Where the settings, the metrics and the weights are kept.
+    env_options : dict, optional
+        Options of the environment, as numbers, words and paths.
+    overwrite : bool
+        Whether it may replace a settings.toml or metrics.csv that is not its own.
+    **changes
+        Fields of `TrainingSettings`, such as `preset`, `seed` or `discount`. When a run is resumed,
+        only `LIVE_SETTINGS` may differ from what it began with.
+
+    Attributes
+    ----------
+    history : list of Metrics
+        The rows of metrics.csv.
+    trainer : Trainer
+        Its `counts` has the `steps`, `episodes` and `time_s` so far.
+    resumed : bool
+
+    Examples
+    --------
+    >>> with Run("my-run", {"n_sources": 1}, seed=3) as run:  # doctest: +SKIP
+    ...     while run.trainer.counts.steps < 500:
+    ...         run.advance()
     """
 
     def __init__(
@@ -77,7 +101,13 @@ class Run:
             self._lock.release()
 
     def advance(self) -> Metrics | None:
-        """Train for a moment. Now and then this saves, and returns the table's new row."""
+        """Take one step in every room, and learn from it.
+
+        Returns
+        -------
+        Metrics or None
+            The table's new row, about every two seconds, when the run has also been saved.
+        """
         self.trainer.step()
         time_s = self.trainer.counts.time_s
         # Rows come faster at first, when most is learned.
@@ -105,7 +135,9 @@ class Run:
 
     def _begin(self, options: dict[str, Any], changes: Mapping[str, Any]) -> None:
         settings = training_settings(**changes)
-        self.env_options = with_layout(PRESET_OPTIONS[settings.preset] | options, settings.seed)
+        self.env_options = with_layout(
+            PRESETS[settings.preset].env_options | options, settings.seed
+        )
         self.trainer = Trainer(settings, self.env_options)
 
     def _resume(self, options: dict[str, Any], changes: Mapping[str, Any]) -> None:
@@ -136,7 +168,7 @@ class Run:
         learner = self.trainer.learner
         checkpoints.load_weights(learner.network, checkpoints.under("network", tensors), path)
         checkpoints.load_weights(learner.target, checkpoints.under("target", tensors), path)
-        for name, optimiser in self._optimisers().items():
+        for name, optimiser in learner.optimisers.items():
             checkpoints.restore_optimiser(optimiser, checkpoints.under(name, tensors))
 
     def _changed(self, settings: TrainingSettings, changes: Mapping[str, Any]) -> TrainingSettings:
@@ -163,12 +195,6 @@ class Run:
                 ) from error
         return lock
 
-    def _optimisers(self) -> dict[str, torch.optim.Optimizer]:
-        remixer = self.trainer.remixer
-        return {"adam": self.trainer.learner.optimiser} | (
-            {"remix_adam": remixer.optimiser} if remixer else {}
-        )
-
     def _write_all(self, overwrite: bool) -> None:
         self._write_checkpoint()
         run_files.write_settings(self.folder, self.trainer.settings, self.env_options)
@@ -185,7 +211,7 @@ class Run:
             ("target", learner.target),
         ]:
             tensors |= checkpoints.prefixed(name, network.state_dict())
-        for name, optimiser in self._optimisers().items():
+        for name, optimiser in learner.optimisers.items():
             tensors |= checkpoints.prefixed(name, checkpoints.optimiser_tensors(optimiser))
         description = {
             "settings": self.trainer.settings.values(),

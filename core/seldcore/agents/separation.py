@@ -5,11 +5,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import torch
+from torch import Tensor
 
-from seldcore.agents.networks import Network, one_thread
+from seldcore.agents.belief import Body
+from seldcore.agents.networks import one_thread
+from seldcore.agents.spectra import Stft
 from seldcore.audio.reading import AudioFile, require_finite
 from seldcore.audio.writing import WavWriter, is_our_wav, origin_of
 from seldcore.errors import InputError
@@ -24,21 +28,43 @@ _NOTE = "A=PCM,T=seldviz separate"
 """Tells our results from a mix's own stems, which may have the same names, length and rate."""
 
 
+@runtime_checkable
+class Separating(Protocol):
+    """What a `QNetwork` adds in order to separate. Spectra are (excerpts, 2, frames, bins)."""
+
+    body: Body
+
+    @property
+    def device(self) -> torch.device: ...
+
+    def stft_at(self, sample_rate: int) -> Stft:
+        """The transform in which it separates sound of that rate."""
+
+    def estimate_sources(self, spectra: Tensor, hertz: np.ndarray, count: int, own: bool, /) -> Any:
+        """Whatever `images` needs to know of `count` sources, heard with its `own` ears or any."""
+
+    def images(self, spectra: Tensor, hertz: np.ndarray, found: Any) -> Tensor:
+        """Each source's share of the spectra, (excerpts, sources, 2, frames, bins)."""
+
+
+def separated_spectra(network: Separating, spectra: Tensor) -> Tensor:
+    """The images of two sources in spectra from the agent's own ears."""
+    hertz = network.stft_at(network.body.sample_rate).hertz(network.body.sample_rate)
+    return network.images(spectra, hertz, network.estimate_sources(spectra, hertz, 2, True))
+
+
 @torch.no_grad()
 @one_thread()
-def separate_observations(network: Network, sound: np.ndarray) -> np.ndarray:
+def separate_observations(network: Separating, sound: np.ndarray) -> np.ndarray:
     """(excerpts, 2, samples) from the agent's own ears gives (excerpts, sources, 2, samples)."""
-    rate = network.body.sample_rate
-    stft = network.stft_at(rate)
-    spectra = stft(torch.from_numpy(sound).to(network.device))
-    survey = network.survey(spectra, stft.hertz(rate), 2, own_ears=True)
-    images = network.images(spectra, stft.hertz(rate), survey)  # type: ignore[arg-type]
+    stft = network.stft_at(network.body.sample_rate)
+    images = separated_spectra(network, stft(torch.from_numpy(sound).to(network.device)))
     return stft.inverse(images, sound.shape[-1]).cpu().numpy()
 
 
 @torch.no_grad()
 def separated_blocks(
-    network: Network,
+    network: object,
     stereo: np.ndarray | AudioFile,
     sample_rate: int,
     sources: int,
@@ -50,13 +76,15 @@ def separated_blocks(
     The sources are found once, in excerpts from all along the sound, so each keeps its place in
     the order from start to end.
     """
+    if not isinstance(network, Separating):
+        raise InputError("That kind of agent has no separator; choose another, such as pretrained.")
     if len(stereo.shape) != 2 or stereo.shape[1] != 2 or not stereo.shape[0]:
-        found = (
+        has = (
             f"has {stereo.shape[1]} channel(s)"
             if isinstance(stereo, AudioFile)
             else f"has shape {stereo.shape}"
         )
-        raise InputError(f"{name} {found}; separation needs stereo, as (frames, 2).")
+        raise InputError(f"{name} {has}; separation needs stereo, as (frames, 2).")
     if not 2 <= sources <= MAX_SOURCES:
         raise InputError(f"sources cannot be {sources}; give from 2 to {MAX_SOURCES}.")
     stft = network.stft_at(sample_rate)
@@ -69,27 +97,24 @@ def separated_blocks(
 
     # An excerpt's first frame, and those after its length, are cut short.
     length = _EXCERPT_FRAMES * stft.hop
-    surveyed = range(0, frames, max(length, frames // _EXCERPTS))
+    starts = range(0, frames, max(length, frames // _EXCERPTS))
     excerpts = torch.cat(
-        [
-            stft(read(at, at + length + stft.hop))[:, :, 1:][:, :, :_EXCERPT_FRAMES]
-            for at in surveyed
-        ],
+        [stft(read(at, at + length + stft.hop))[:, :, 1:][:, :, :_EXCERPT_FRAMES] for at in starts],
         dim=2,
     )
     with one_thread():
-        survey = network.survey(excerpts, hertz, sources, own_ears=False)
+        found = network.estimate_sources(excerpts, hertz, sources, False)
     for start in reporting(range(0, frames, block), progress):
         before = min(start, margin)
         sound = read(start - before, start + block + margin)
         with one_thread():
-            images = network.images(stft(sound), hertz, survey)  # type: ignore[arg-type]
+            images = network.images(stft(sound), hertz, found)
             sounds = stft.inverse(images[0], sound.shape[2])
         yield sounds[..., before : before + block].mT.numpy()
 
 
 def separate_file(
-    network: Network,
+    network: object,
     file: AudioFile,
     folder: PathLike,
     sources: int = 2,

@@ -11,15 +11,11 @@ from importlib import import_module
 from queue import SimpleQueue
 from typing import Any
 
-import numpy as np
-
-from seldcore.agents.messages import Baselines, Standing
+from seldcore.agents.messages import RunStatus
 from seldcore.errors import InputError
 
 Requests = SimpleQueue[tuple | None]
 Answer = Callable[[Any], None]
-
-_BASELINE_EPISODES = 40
 
 
 def train(requests: Requests, answer: Answer) -> None:
@@ -27,14 +23,13 @@ def train(requests: Requests, answer: Answer) -> None:
     if hasattr(os, "nice"):
         os.nice(4)  # the window comes first, but a busy machine must not starve training
     from seldcore.agents.run import Run
-    from seldcore.navigation.evaluation import evaluate
 
     if (first := requests.get()) is None:
         return
     folder, env_options, changes = first
     with Run(folder, env_options, **changes) as run:
-        answer(Standing(run.trainer.settings, run.env_options, run.history))
-        paused, baselines = False, list[tuple[float, float]]()
+        answer(RunStatus(run.trainer.settings, run.env_options, run.history))
+        paused = False
         while True:
             if paused or not requests.empty():
                 match requests.get():
@@ -46,11 +41,6 @@ def train(requests: Requests, answer: Answer) -> None:
                         break
             elif row := run.advance():
                 answer(row)
-                if len(baselines) < _BASELINE_EPISODES:  # a few at a time, so that nothing waits
-                    deaf: dict[str, Any] = run.env_options | {"sounds": "phone"}
-                    played = evaluate("random", 4, len(baselines), **deaf)
-                    baselines += zip(played.steps, played.fewest_steps, strict=True)
-                    answer(Baselines(*np.nanmean(baselines, axis=0)))
         if row := run.save():
             answer(row)
 

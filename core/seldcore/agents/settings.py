@@ -1,14 +1,17 @@
-"""What a training run can be told, and the two presets."""
+"""What a training run can be told, and the registry of the agents that it can train."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from seldcore.settings import Settings, setting
+
+_PRESET_NAMES: list[str] = []
+"""The choices of `preset`, which `register_agent` adds to."""
 
 
 @dataclass(frozen=True)
 class TrainingSettings(Settings):
-    preset: str = setting("default", "Agent", "Which agent to train.", choices=("default", "paper"))
+    preset: str = setting("default", "Agent", "Which agent to train.", choices=_PRESET_NAMES)
     seed: int = setting(
         0, "Seed", "Seeds the weights, the layouts and exploration.", high=2**31 - 1
     )
@@ -76,35 +79,66 @@ LIVE_SETTINGS = (
 )
 """Those that may change while a run goes on, or when it is resumed."""
 
-PRESETS = {
-    "default": TrainingSettings(),
-    "paper": TrainingSettings(
-        preset="paper",
-        learning_rate=0.01,
-        discount=0.98,
-        batch_size=50,
-        exploration_steps=20_000,
-        final_epsilon=0.05,
-        steps_per_update=1,
-        target_updates=150,
-        replay_steps=10_000,
-        rooms=1,
-    ),
-}
 
-PRESET_OPTIONS: dict[str, dict[str, Any]] = {
-    "default": {"max_steps": 100},
-    "paper": {
+class Preset(NamedTuple):
+    """What `register_agent` was given."""
+
+    network: type | str
+    env_options: dict[str, Any]
+    changes: dict[str, Any]
+
+
+PRESETS: dict[str, Preset] = {}
+
+
+def register_agent(
+    name: str, network: type | str, env_options: dict[str, Any], **changes: Any
+) -> None:
+    """Make a kind of agent known, so that `Run` trains it and `load_agent` loads it.
+
+    Parameters
+    ----------
+    name : str
+        The value of `preset` that chooses it, in any case.
+    network : type or str
+        A subclass of `networks.QNetwork`, or "module:Class", which is imported when first needed.
+    env_options : dict
+        The environment's options under which it trains unless it is told otherwise.
+    **changes
+        The training settings in which it differs from the defaults.
+
+    Examples
+    --------
+    >>> network = "seldcore.agents.default:DefaultNetwork"
+    >>> register_agent("patient", network, {"max_steps": 500}, discount=0.99)  # doctest: +SKIP
+    """
+    PRESETS[name.lower()] = Preset(network, env_options, changes)
+    _PRESET_NAMES[:] = PRESETS
+
+
+register_agent("default", "seldcore.agents.default:DefaultNetwork", {"max_steps": 100})
+register_agent(
+    "paper",
+    "seldcore.agents.paper:PaperNetwork",
+    {
         "observation_s": 4.0,
         "observe_pose": True,
         "fixed_layout": True,
         "sounds": ["phone", "siren"],
     },
-}
-"""The environment in which each agent trains unless it is told otherwise."""
+    learning_rate=0.01,
+    discount=0.98,
+    batch_size=50,
+    exploration_steps=20_000,
+    final_epsilon=0.05,
+    steps_per_update=1,
+    target_updates=150,
+    replay_steps=10_000,
+    rooms=1,
+)
 
 
 def training_settings(**changes: Any) -> TrainingSettings:
     """The settings of the `preset` among `changes`, with the other changes applied."""
-    preset = TrainingSettings().changed({"preset": changes.get("preset")}).preset
-    return PRESETS[preset].changed(changes)
+    chosen = TrainingSettings().changed({"preset": changes.get("preset")})
+    return chosen.changed(PRESETS[chosen.preset].changes).changed(changes)

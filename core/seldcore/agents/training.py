@@ -9,15 +9,11 @@ from typing import Any
 import numpy as np
 import torch
 
-from seldcore.agents.default import DefaultLearner, DefaultNetwork
 from seldcore.agents.networks import new_network, one_thread
-from seldcore.agents.paper import PaperLearner
-from seldcore.agents.remixing import Remixer
 from seldcore.agents.replay import Replay
 from seldcore.agents.run_files import Metrics
 from seldcore.agents.settings import TrainingSettings
 from seldcore.agents.training_environments import TrainingEnvironments, ValidationSet
-from seldcore.navigation.world import Action
 
 
 @dataclass
@@ -47,13 +43,8 @@ class Trainer:
         self.validation = ValidationSet(self.envs.options)
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
         self.network = new_network(settings, env_options).to(self._device)
-        self.learner: DefaultLearner | PaperLearner
-        if isinstance(self.network, DefaultNetwork):
-            self.learner = DefaultLearner(self.network)
-            self.remixer: Remixer | None = Remixer(self.network, self._rng)
-        else:
-            self.learner, self.remixer = PaperLearner(self.network), None
-        self._senses = self.network.senses(settings.rooms)
+        self.learner = self.network.learner(self._rng)
+        self._encode = self.network.encoder(settings.rooms)
         self._actions = np.zeros(settings.rooms, int)
         self._states = self._listen()
         self._replay = Replay(settings.replay_steps, *self._states.shape)
@@ -68,7 +59,7 @@ class Trainer:
     def step(self) -> None:
         """One action in every room, and the learning that falls due."""
         began = time.perf_counter()
-        with one_thread() if self.remixer else nullcontext():
+        with one_thread() if self.learner.single_threaded else nullcontext():
             self._step()
         self.counts.time_s += time.perf_counter() - began
 
@@ -80,20 +71,19 @@ class Trainer:
         exploring = self._rng.random(rooms) < settings.epsilon(self.counts.steps)
         self._actions = np.where(exploring, self._rng.integers(4, size=rooms), best.numpy())
 
-        last, was_alone = envs.over, envs.alone
+        last, limit = envs.over, self.learner.reward_limit
         rewards, won = envs.step(self._actions)
-        self._replay.add(states, last, self._actions, self.learner.clipped_rewards(rewards), won)
+        self._replay.add(states, last, self._actions, rewards.clip(-limit, limit), won)
         self._tally(~last, rewards, won)
         self._states = self._listen()
 
         self._learn(steps=int((~last).sum()))
-        if self.remixer:
-            # While it walks, a source is nearly always dead ahead, which would teach little.
-            turned = self._actions >= Action.RIGHT
-            self._remix(self.remixer, envs.alone & (turned | ~was_alone))
+        self.counts.remixes += self.learner.learn_from_sound(
+            envs, self._actions, self.counts.remixes
+        )
 
     def _listen(self) -> np.ndarray:
-        return self._senses(self.envs.observations, self._actions, self.envs.fresh)
+        return self._encode(self.envs.observations, self._actions, self.envs.fresh)
 
     def _learn(self, steps: int) -> None:
         settings, replay = self.settings, self._replay
@@ -107,13 +97,6 @@ class Trainer:
             )
             self._losses.append(self.learner.update(batch, settings, self.counts.updates))
             self.counts.updates += 1
-
-    def _remix(self, remixer: Remixer, solos: np.ndarray) -> None:
-        for room in np.flatnonzero(solos):
-            remixer.keep(self.envs.observations[room], self.envs.kinds[room])
-        steps_each = 64 if self.counts.remixes < 100 else 400
-        if self._rng.random() < self.settings.rooms / steps_each:
-            self.counts.remixes += remixer.update(self.counts.remixes)
 
     def _tally(self, played: np.ndarray, rewards: np.ndarray, won: np.ndarray) -> None:
         over = self.envs.over

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from seldcore.agents.networks import Network
+from seldcore.agents.networks import QNetwork
 from seldcore.agents.run_options import TRAINING_AIDS
 from seldcore.agents.scores import separation_scores
-from seldcore.agents.separation import separate_observations
+from seldcore.agents.separation import Separating, separate_observations
 from seldcore.agents.settings import TrainingSettings
 from seldcore.agents.variety import VARIED_ROOMS, varied_sounds
 from seldcore.errors import InputError
@@ -90,9 +90,9 @@ class ValidationSet:
         # A source that is pausing or out of earshot has no score.
         self._signals = signals[power.min(axis=1) > 1e-3 * power.max(axis=1)]
 
-    def scores_db(self, network: Network) -> np.ndarray:
-        """The mean SI-SDR and SI-SIR."""
-        if not len(self._signals):
+    def scores_db(self, network: QNetwork) -> np.ndarray:
+        """The mean SI-SDR and SI-SIR, or NaN for an agent that does not separate."""
+        if not (len(self._signals) and isinstance(network, Separating)):
             return np.full(2, np.nan)
         estimates = separate_observations(network, self._signals.sum(axis=1))
         return np.mean(list(map(separation_scores, self._signals, estimates)), axis=(0, 2))

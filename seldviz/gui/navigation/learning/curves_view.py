@@ -1,15 +1,15 @@
 """The learning curves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
 from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtGui import QFontMetrics, QShowEvent
 
-from seldcore.agents.messages import Baselines
 from seldcore.agents.run_files import Metrics
 from seldcore.wording import with_minus
+from seldviz.gui.navigation.learning.training import Baselines
 from seldviz.gui.shared.theme import Theme
 
 _TITLES = {
@@ -60,17 +60,14 @@ class CurvesView(pg.GraphicsLayoutWidget):
         self.lines: dict[str, pg.InfiniteLine] = {}
         self._plots: dict[str, pg.PlotItem] = {}
         self.lead_ins: dict[str, pg.PlotDataItem] = {}
-        self._outset: Mapping[str, float] = {}
         self._builder = QTimer(self)
         self._builder.timeout.connect(self._build_next)
         self._history: Sequence[Metrics] = ()
         self._baselines: Baselines | None = None
         theme.changed.connect(self._colour)
 
-    def show_run(
-        self, history: Sequence[Metrics], baselines: Baselines | None, outset: Mapping[str, float]
-    ) -> None:
-        self._history, self._baselines, self._outset = history, baselines, outset
+    def show_run(self, history: Sequence[Metrics], baselines: Baselines | None) -> None:
+        self._history, self._baselines = history, baselines
         if self.isVisible():
             self._draw()
 
@@ -126,14 +123,15 @@ class CurvesView(pg.GraphicsLayoutWidget):
     def _draw(self) -> None:
         table = np.array(self._history, float).reshape(-1, len(Metrics._fields))
         columns = dict(zip(Metrics._fields, table.T, strict=True))
+        untrained, *reference_steps = self._baselines or Baselines({}, np.nan, np.nan)
         end_s = columns["time_s"].max(initial=10)
         for name, plot in self._plots.items():
             known, scale = np.isfinite(columns[name]), 100 if name == "win_rate" else 1
             time_s, values = columns["time_s"][known], scale * columns[name][known]
             self.curves[name].setData(time_s, values)
-            lead_in = [scale * self._outset[name], *values[:1]] if name in self._outset else []
+            lead_in = [scale * untrained[name], *values[:1]] if name in untrained else []
             self.lead_ins[name].setData([0, *time_s[:1]][: len(lead_in)], lead_in)
-            extra = self._baselines if name == "episode_steps" and self._baselines else ()
+            extra = reference_steps if name == "episode_steps" and untrained else ()
             shown = [*values, *lead_in, *np.multiply(extra, 1.35)]  # with room for their names
             spread = np.array([0, 1e-3, *shown]) if shown else np.arange(2)
             plot.setRange(

@@ -40,7 +40,8 @@ class MindView(QWidget):
 
     def show_mind(self, mind: Mind | None) -> None:
         self.mind, self._heading = mind, "Q-values for the next step"
-        if mind:
+        self._masks = []
+        if mind and mind.masks is not None:
             shades = mind.masks * np.clip(1 + mind.level_db / _RANGE_DB, 0, 1) ** 0.5
             self._masks = [map_colours(1.0)[(255 * shade.T[::-1]).astype(int)] for shade in shades]
         self.update()
@@ -66,13 +67,12 @@ class MindView(QWidget):
             self._draw_values(
                 painter, mind, QRectF(whole.left(), whole.top(), whole.width(), 5.6 * em)
             )
-            self._draw_masks(painter, mind, whole.adjusted(0, 5.9 * em, 0, -1.4 * em))
+            if self._masks:
+                self._draw_masks(painter, mind, whole.adjusted(0, 5.9 * em, 0, -1.4 * em))
             places = [f"{index + 1}: {in_words(at)}" for index, at in sorted(mind.guesses.items())]
-            text = (
-                "Source " + ("  ·  ".join(places) or "places: not sure yet")
-                if mind.belief is not None
-                else "The paper's agent keeps no map."
-            )
+            text = "Source " + ("  ·  ".join(places) or "places: not sure yet")
+            if mind.belief is None:
+                text = "This agent keeps no map."
             painter.setPen(QColor(colours.text))
             text = self.fontMetrics().elidedText(
                 text, Qt.TextElideMode.ElideRight, int(whole.width())

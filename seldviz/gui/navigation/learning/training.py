@@ -5,16 +5,18 @@ import tempfile
 import time
 from contextlib import suppress
 from enum import Enum
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from PyQt6.QtCore import QObject, pyqtSignal
 
-from seldcore.agents.messages import Baselines, Standing
+from seldcore.agents.messages import RunStatus
 from seldcore.agents.remote import Remote
 from seldcore.agents.run_files import RUN_WEIGHTS, WEIGHTS, Metrics
-from seldcore.agents.settings import LIVE_SETTINGS, PRESETS, TrainingSettings
+from seldcore.agents.settings import LIVE_SETTINGS, PRESETS, TrainingSettings, training_settings
 from seldcore.errors import InputError
+from seldcore.files import explaining_writes
 from seldcore.navigation.evaluation import evaluate
 from seldcore.navigation.scenes import Scene
 from seldcore.navigation.settings import Rules
@@ -22,7 +24,17 @@ from seldcore.outputs import Output, atomic_write
 from seldviz.gui.shared.jobs import Task, Worker
 from seldviz.gui.shared.preferences import preferences
 
-_OUTSET_EPISODES = 40
+_BASELINE_EPISODES = 40
+
+
+class Baselines(NamedTuple):
+    """Means over episodes in a run's own room, against which its curves are read."""
+
+    untrained: dict[str, float]
+    """Each curve's value before any training, when ε is 1 and so every action is random."""
+    random: float
+    oracle: float
+    """The steps an episode of those two agents."""
 
 
 class State(Enum):
@@ -44,14 +56,12 @@ class Training(QObject):
         self.settings = TrainingSettings()
         self.history: list[Metrics] = []
         self.baselines: Baselines | None = None
-        self.outset: dict[str, float] = {}
-        """The curves' values at no training, when ε is 1 and so every action is random."""
         self.weights: Path | None = None
         """The file that holds the agent whose curves are shown."""
         self.remote: Remote | None = None
         self._folder: Path | None = None
         self._held = False
-        self.worker, self._judge = Worker(self), Worker(self)
+        self.worker, self._evaluator = Worker(self), Worker(self)
         self.worker.stopped.connect(self._ended)
 
     @property
@@ -64,8 +74,8 @@ class Training(QObject):
 
     def start(self, scene: Scene) -> None:
         """A new agent, in this room and among its sounds."""
-        paper = self.settings.preset == "paper"
-        options = scene.env_options(places=paper or scene.rules.fixed_layout)
+        fixed = PRESETS[self.settings.preset].env_options.get("fixed_layout")
+        options = scene.env_options(places=fixed or scene.rules.fixed_layout)
         # A rule that was left alone gives way to the preset's, such as its shorter episodes.
         usual = Rules().values()
         options = {name: value for name, value in options.items() if usual.get(name) != value}
@@ -96,7 +106,7 @@ class Training(QObject):
 
     def change(self, name: str, value: Any) -> None:
         if name == "preset":
-            self.settings = PRESETS[value].changed({"seed": self.settings.seed})
+            self.settings = training_settings(preset=value, seed=self.settings.seed)
         else:
             self.settings = self.settings.changed({name: value})
         if self.remote and name in LIVE_SETTINGS:
@@ -107,17 +117,17 @@ class Training(QObject):
         assert self.weights
         _copy(self.weights, Output(path, overwrite=True))
 
-    def show_loaded(self, weights: Path, standing: Standing) -> None:
-        self.weights, self._folder, self.baselines = weights, None, None
-        self.settings, self.history = standing.settings, standing.history
-        self._find_outset(standing)
+    def show_loaded(self, weights: Path, status: RunStatus) -> None:
+        self.weights, self._folder = weights, None
+        self.settings, self.history = status.settings, status.history
+        self._find_baselines(status)
         self.changed.emit()
 
     def shut_down(self) -> None:
         if self.remote:
             self.remote.end()
         self.worker.shut_down()
-        self._judge.shut_down()
+        self._evaluator.shut_down()
 
     def _launch(self, folder: Path, options: dict[str, Any], changes: dict[str, Any]) -> None:
         remote = self.remote = Remote("train")
@@ -137,40 +147,26 @@ class Training(QObject):
         self.worker.submit("Training", listen)
         self._enter(State.STARTING)
 
-    def _hear(self, folder: Path, message: Standing | Metrics | Baselines) -> None:
-        if isinstance(message, Standing):
+    def _hear(self, folder: Path, message: RunStatus | Metrics) -> None:
+        if isinstance(message, RunStatus):
             self._folder, self.weights, self.history = folder, folder / WEIGHTS, message.history
-            self.baselines = None
-            self._find_outset(message)
+            self._find_baselines(message)
             if self.state is State.STARTING:
                 self.settings = message.settings.changed(
                     {name: getattr(self.settings, name) for name in LIVE_SETTINGS}
                 )
                 self._enter(State.PAUSED if self._held else State.TRAINING)
             self.begun.emit()
-        elif isinstance(message, Baselines):
-            self.baselines = message
         else:
             self.history.append(message)
         self.changed.emit()
 
-    def _find_outset(self, standing: Standing) -> None:
-        """A run's own first figures come only when each of its rooms has ended an episode."""
-        self.outset, deaf = {}, standing.env_options | {"sounds": "phone"}
+    def _find_baselines(self, status: RunStatus) -> None:
+        self.baselines, job = None, partial(_baselines, status.env_options)
+        self._evaluator.submit("", job, self._take_baselines)
 
-        def play(task: Task) -> dict[str, float]:
-            played = evaluate("random", _OUTSET_EPISODES, 0, task.progress, **deaf)
-            return {
-                "win_rate": played.won.mean(),
-                "episode_steps": played.steps.mean(),
-                "episode_reward": played.rewards.mean(),
-                "epsilon": 1,
-            }
-
-        self._judge.submit("", play, self._take_outset)
-
-    def _take_outset(self, outset: dict[str, float]) -> None:
-        self.outset = outset
+    def _take_baselines(self, baselines: Baselines) -> None:
+        self.baselines = baselines
         self.changed.emit()
 
     def _ended(self) -> None:
@@ -182,16 +178,22 @@ class Training(QObject):
         self.changed.emit()
 
 
+def _baselines(env_options: dict[str, Any], task: Task) -> Baselines:
+    options = env_options | {"sounds": "phone"}  # neither agent listens, so no file is read
+    played = evaluate("random", _BASELINE_EPISODES, 0, task.progress, **options).summary()
+    means = played["win_rate"], played["mean_steps"], played["mean_reward"], 1
+    untrained = dict(
+        zip(("win_rate", "episode_steps", "episode_reward", "epsilon"), means, strict=True)
+    )
+    return Baselines(untrained, played["mean_steps"], played["mean_fewest_steps"] or float("nan"))
+
+
 def _new_folder() -> Path:
     """Runs are kept beside the preferences, so that closing the window loses no training."""
     runs = Path(preferences().fileName()).parent / "runs"
-    try:
+    with explaining_writes(runs):
         runs.mkdir(parents=True, exist_ok=True)
         return Path(tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d-%H%M%S-"), dir=runs))
-    except OSError as error:
-        raise InputError(
-            f"{runs} cannot be written ({error.strerror}); make room there."
-        ) from error
 
 
 def _copy(source: Path, target: Path | Output) -> None:

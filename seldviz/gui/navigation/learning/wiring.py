@@ -8,7 +8,7 @@ from PyQt6.QtCore import QObject
 from PyQt6.QtGui import QAction, QActionGroup, QPainter
 from PyQt6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from seldcore.agents.messages import Standing
+from seldcore.agents.messages import RunStatus
 from seldviz.gui.navigation.learning.belief_overlay import BeliefOverlay
 from seldviz.gui.navigation.learning.curves_view import CurvesView
 from seldviz.gui.navigation.learning.driver import AgentClient, Driver
@@ -57,8 +57,8 @@ class Learning(QObject):
         self._show_mind(None)
 
     def load(self, path: Path) -> None:
-        def loaded(standing: Standing) -> None:
-            self.training.show_loaded(path, standing)
+        def loaded(status: RunStatus) -> None:
+            self.training.show_loaded(path, status)
             self._add_driver(LOADED, str(path))
             self._pilot.choose(LOADED)
 
@@ -160,7 +160,7 @@ class Learning(QObject):
         set_icon(self.pause, "play" if training.resumable else "pause")
         self.stop.setEnabled(state not in (State.IDLE, State.STOPPING))
         self.save.setEnabled(training.weights is not None)
-        self.curves.show_run(training.history, training.baselines, training.outset)
+        self.curves.show_run(training.history, training.baselines)
 
     def _check_driver(self) -> None:
         if self._driver != self._pilot.driver:
@@ -178,8 +178,9 @@ class Learning(QObject):
         self._route_sound()
 
     def _route_sound(self) -> None:
-        """Only a trained agent separates, so any other driver brings the mixture back."""
+        """A driver that does not separate brings the mixture back."""
         mind, choices = self.mind.mind, self.hear.actions()
+        mind = mind if mind and mind.masks is not None else None
         self.hear.setEnabled(mind is not None)
         if mind is None:
             choices[0].setChecked(True)
