@@ -32,7 +32,7 @@ from seldviz.gui.shared.theme import Theme
 _FIRST_RUN = " The first run after installing also compiles, which can take half a minute."
 _HEADLINE_METRICS = {"doa_error_deg": "Error ", "frame_recall": "recall ", "f20": "F "}
 """The metrics above the timeline, each with its short name for a narrow window."""
-_ASSUMED = f"{1000 * SCORED_FRAME_S:g} ms frames, blind to class"
+_FRAME = f"{1000 * SCORED_FRAME_S:g} ms"
 
 
 def _compared(settings: LocateSettings, other: LocateSettings) -> tuple[str, str]:
@@ -190,4 +190,10 @@ class AnalysisView(QSplitter):
         self.scores.brief = " · ".join(_HEADLINE_METRICS[name] + values[name] for name in shown)
         self.scores.setText("  ·  ".join(texts[name] for name in shown))
         self.scores.setToolTip("\n".join(f"{texts[name]}: {METRICS[name].help}" for name in texts))
-        self.assumed.setText(_ASSUMED if scores else "")
+        self.assumed.brief = f"{_FRAME}, class-blind" if scores else ""
+        self.assumed.setText(f"{_FRAME} frames, blind to class" if scores else "")
+        # Where room is short, the scores take their brief form before these two are cut.
+        self.assumed.setMinimumWidth(
+            self.assumed.fontMetrics().size(0, self.assumed.brief).width() + 2
+        )
+        self.summary.setMinimumWidth(8 * self.fontMetrics().height())

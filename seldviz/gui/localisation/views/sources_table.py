@@ -17,7 +17,7 @@ from PyQt6.QtCore import (
     pyqtSignal,
 )
 from PyQt6.QtGui import QColor, QKeyEvent
-from PyQt6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QHeaderView, QSizePolicy, QTableView, QVBoxLayout, QWidget
 
 from seldcore.interactive.results import SourceTracks
 from seldcore.spatial.tracks import Track
@@ -264,6 +264,8 @@ class SourcesPanel(QWidget):
         column.setSpacing(0)
         column.addWidget(self.note, 0, Qt.AlignmentFlag.AlignTop)
         column.addWidget(table, 1)
+        # The table takes whatever height the note leaves, and scrolls by itself.
+        table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         model.analysis.changed.connect(self._show_note)
         model.analysis.explained.connect(self._show_note)
         self.show_table(True)
