@@ -64,7 +64,7 @@ def _keep_blas_to_one_thread() -> None:
     """Our matrices are small, and its idle threads spin on cores that the window needs."""
     from threadpoolctl import threadpool_limits
 
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for SciPy's copy, which loads later
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # SciPy's copy reads this when it loads.
     threadpool_limits(1, "blas")
 
 

@@ -9,6 +9,7 @@ from PyQt6.QtCore import QPoint, QPointF, Qt
 from PyQt6.QtGui import QWheelEvent
 from PyQt6.QtWidgets import QApplication
 
+from seldcore.localisation.maps import Maps
 from seldcore.localisation.pipeline import Pipeline
 from seldcore.spatial.directions import angle_between_deg, to_vectors
 from seldviz.gui.shared.direction_view import ON_MAP
@@ -264,3 +265,11 @@ def test_an_empty_result_says_why(tab):
     tab.settle()
     assert tab.azimuths() == [90]
     assert not note.isVisible()
+
+
+def test_the_map_on_show_is_the_playheads_wherever_it_jumps(tab):
+    tab.open_bursts("front", "left", "right")
+    maps = Maps(tab.model.recording, tab.model.settings)
+    for time_s in (3.3, 0.3, 0.55, 1.8, 1.52, 4.5):
+        tab.seek(time_s)
+        tab.until(lambda t=time_s: np.array_equal(tab.model.analysis.maps.latest, maps.at(t)))

@@ -74,7 +74,7 @@ class Clusters:
         return slice(*np.searchsorted(self.time_s, [start_s, end_s]))
 
     def neighbourhoods(self, time_s: float, most: int = 4) -> list[Neighbourhood]:
-        """Those of the highest peaks in the latest frame that has any, if that is recent."""
+        """The neighbourhoods of the highest peaks in the latest recent frame that has any."""
         recent_s = self.time_s[self.between(time_s - _RECENT_S, time_s + FRAME_S / 2)]
         if self.reach is None or not len(recent_s):
             return []
@@ -133,11 +133,11 @@ class SourceTracks:
         return self.tracks[row].name or str(self.tracks[row].source)
 
     def between(self, start_s: float, end_s: float) -> np.ndarray:
-        """The rows of those that sound at some time in that span."""
+        """The rows of the tracks that sound at some time in that span."""
         return np.flatnonzero((self.onset_s <= end_s) & (self.offset_s >= start_s))
 
     def frames_between(self, start_s: float, end_s: float) -> np.ndarray:
-        """The frames in that span, and those next to it that a line leads to."""
+        """The frames in that span, and one more at each end, so that lines reach its edges."""
         rows = self.between(start_s, end_s)
         first, last = self._firsts[[rows[0], rows[-1] + 1]] if len(rows) else (0, 0)
         time_s = self.time_s[first:last]
@@ -145,5 +145,5 @@ class SourceTracks:
         return first + np.flatnonzero(starts & (np.fmax(time_s, np.roll(time_s, -1)) >= start_s))
 
     def among(self, identities: frozenset[int]) -> np.ndarray:
-        """The rows of those with these identities."""
+        """The rows of the tracks with these identities."""
         return np.flatnonzero(np.isin(self.identities, list(identities)))

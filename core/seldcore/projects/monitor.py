@@ -9,7 +9,21 @@ from seldcore.spatial.conventions import AMBISONIC
 
 
 class Monitor:
-    """Each look maps only the frames that are new, and frees those that have grown old."""
+    """Locates the sources of a live input. Each `look` maps only the frames that are new.
+
+    Parameters
+    ----------
+    recording : Recording
+        A capture's recording, which grows. Maps older than half a minute are freed.
+
+    Examples
+    --------
+    >>> import numpy as np, seldcore
+    >>> sound = np.random.default_rng(0).normal(0, 0.1, 16_000)
+    >>> monitor = Monitor(seldcore.Recording(np.outer(sound, [1, 1, 0, 0]), 16_000))
+    >>> [round(track.azimuth_deg.mean()) for track in monitor.look().tracks]
+    [90]
+    """
 
     def __init__(self, recording: Recording) -> None:
         self._pipeline = Pipeline(recording)
@@ -17,7 +31,18 @@ class Monitor:
         self._ahead_s = (2 if recording.convention in AMBISONIC else 3) * FRAME_S
 
     def look(self, settings: LocateSettings | None = None) -> Result:
-        """Its `span` ends at the newest frame. Times count from the start of the capture."""
+        """Analyse the last half-minute.
+
+        Parameters
+        ----------
+        settings : LocateSettings, optional
+            Left out, the default preset. An order above the recording's is lowered to it.
+
+        Returns
+        -------
+        Result
+            Its `span` ends at the newest frame. Times are seconds from the start of the capture.
+        """
         recording = self._pipeline.recording
         now_s = max((recording.duration_s - self._ahead_s) // FRAME_S, 0) * FRAME_S
         settings = settings or LocateSettings()

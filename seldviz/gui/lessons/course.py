@@ -10,7 +10,7 @@ from PyQt6.QtCore import QObject, pyqtSignal
 from seldviz.gui.shared.jobs import Task, Worker
 from seldviz.gui.shared.page import Page
 
-if TYPE_CHECKING:  # these load both tabs' libraries, which can wait until a lesson is opened
+if TYPE_CHECKING:  # These load both tabs' libraries, which can wait until a lesson is opened.
     from seldviz.gui.lessons.lesson import Lesson, Step
 
 

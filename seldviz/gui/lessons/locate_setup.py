@@ -33,7 +33,7 @@ class LocateStepSetup(QObject):
         opened = self._opened if setup.sound == self._sound else None
         take, reference = opened or _open(setup.sound, progress)
         for settings in filter(None, (setup.settings, setup.compare)):
-            Signal.of(take.recording, settings)  # refuses an order that the recording lacks
+            Signal.of(take.recording, settings)  # This refuses an order that the recording lacks.
         return partial(self._show, setup, take, reference)
 
     def finish(self) -> None:

@@ -8,7 +8,6 @@ from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 
 from seldcore.audio.capture import KEPT_S
 from seldcore.audio.recording import Recording
-from seldcore.errors import InputError
 from seldcore.interactive.progressive import SHORT_S, Request
 from seldcore.interactive.results import SourceTracks
 from seldcore.localisation.frames import FRAME_S, Signal
@@ -134,7 +133,7 @@ class LocateModel(QObject):
 
     def set_settings(self, settings: LocateSettings) -> None:
         if self.recording:
-            Signal.of(self.recording, settings)  # refuses an order that the recording lacks
+            Signal.of(self.recording, settings)  # This refuses an order that the recording lacks.
         if settings != self.settings:
             self.analysis.settings = settings
             self.analyse(self.analysis)
@@ -182,10 +181,7 @@ class LocateModel(QObject):
 
     def set_layers(self, layers: Iterable[str]) -> None:
         """Show these of `LAYERS` and no others."""
-        layers = frozenset(layers)
-        if unknown := sorted(layers - set(LAYERS)):
-            raise InputError(f"{unknown[0]!r} is not a layer; use {', '.join(LAYERS)}.")
-        self.layers = layers
+        self.layers = frozenset(layers)
         self.layers_changed.emit()
 
     def set_layer(self, name: str, shown: bool) -> None:

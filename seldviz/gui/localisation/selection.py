@@ -31,7 +31,7 @@ class Selection(QObject):
         return [sources.tracks[row] for row in sources.among(self.identities)]
 
     def found_in(self, analysis: Analysis) -> frozenset[int]:
-        """Those of `identities` that the analysis has at present."""
+        """The selected identities that the analysis has at present."""
         if analysis is not self._analysis or not self.identities:
             return frozenset()
         return self.identities.intersection(analysis.sources.identities.tolist())

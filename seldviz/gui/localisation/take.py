@@ -27,7 +27,7 @@ class Take:
         self.recording = recording
         self.chosen_convention = recording.convention if chosen else None
         self.captured = False
-        """Whether it was heard live, and so cannot be made again."""
+        """Whether it was captured from a live input, and so cannot be made again."""
         self.spectrogram = Spectrogram(recording.sample_rate, recording.duration_s)
         self._read = 0
         first = _FIRST_VALUES // channel_count(recording.order)

@@ -43,7 +43,7 @@ class Tuner(QObject):
         def search(task: Task) -> None:
             def report(trial: Trial) -> None:
                 task.post(self._add, trial)
-                task.wait(0.004)  # hyperopt is pure Python, and would starve the window's thread
+                task.wait(0.004)  # hyperopt is pure Python, and would starve the window.
 
             example = Example(model.analysis.pipeline(recording), reference, stretch)
             tune([example], start, options, report, task.progress)

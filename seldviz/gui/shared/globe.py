@@ -100,7 +100,7 @@ def shared_globe() -> Globe | None:
     try:
         globe = Globe(context, surface)
         drawn = globe.render(SphereFrame().picture, np.eye(3), 8).pixelColor(4, 4).alpha() == 255
-    except Exception as error:  # drivers fail in many ways, and the flat map needs none of them
+    except Exception as error:  # Drivers fail in many ways, and the flat map works without.
         logging.getLogger("seldviz").warning("OpenGL cannot draw the sphere: %s", error)
         return None
     return globe if drawn else None

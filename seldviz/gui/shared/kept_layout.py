@@ -10,7 +10,7 @@ from seldviz.gui.shared.theme import Theme
 
 
 class KeptLayout(QObject):
-    """Large type needs other sizes. It gets those that `fit` gives, and they are not kept."""
+    """Stores and restores splitters' sizes. In large type `fit` sets them, and none are stored."""
 
     def __init__(
         self, theme: Theme, splitters: Mapping[str, QSplitter], fit: Callable[[], object]
@@ -40,7 +40,7 @@ class KeptLayout(QObject):
             self.remember()
             self._scale, self._due = self._theme.scale, True
             if self._outer.isVisible():
-                self._settled.start(0)  # once the widgets have their new fonts
+                self._settled.start(0)  # By then the widgets have their new fonts.
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
         """A tab that is behind learns its size and its least size only when it is shown."""

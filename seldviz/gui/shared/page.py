@@ -25,7 +25,7 @@ class Page(QWidget):
     status = pyqtSignal(str)
     """A passing remark for the status bar."""
     views_changed = pyqtSignal()
-    """Other `companions` may be wanted."""
+    """What `companions` gives may have changed."""
     worker_added = pyqtSignal(object)
     recording_offered = pyqtSignal(object, object)
     """A `Recording` and its reference, a list of `Track`, for the Locate tab to open."""
@@ -85,13 +85,13 @@ class Page(QWidget):
         """Take files that were dropped on the tab."""
 
     def open_recording(self, recording: Recording, reference: Sequence[Track]) -> None:
-        """Take what another tab offered."""
+        """Open a recording that another tab has made."""
 
     def set_active(self, active: bool) -> None:
         """The tab has come to the front, or left it. Only the one in front makes sound."""
 
     def views(self) -> dict[str, QWidget]:
-        """Those that can fill the tab by themselves, by name."""
+        """The views that can fill the tab by themselves, by name."""
         return {}
 
     def companions(self, name: str) -> list[QWidget]:

@@ -39,17 +39,17 @@ class Scrolling(QScrollArea):
 
     def viewportEvent(self, event: QEvent | None) -> bool:
         if event and event.type() == QEvent.Type.LayoutRequest:
-            self.updateGeometry()  # the panel may need another width now
+            self.updateGeometry()  # The panel may need another width now.
         return super().viewportEvent(event)
 
     def minimumSizeHint(self) -> QSize:
-        """Asked anew after each change of type."""
+        """Wide enough for the panel, whose least width changes with the size of the type."""
         width = self._panel.minimumSizeHint().width() + self._spare_width
         return QSize(width, super().minimumSizeHint().height())
 
 
 def narrow_combo(name: str, characters: int = 10) -> QComboBox:
-    """One whose longest entry does not widen the panel."""
+    """A combo box whose longest entry does not widen the panel."""
     combo = QComboBox()
     combo.setAccessibleName(name)
     combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)

@@ -24,7 +24,8 @@ from seldviz.gui.shared.labels import text_label
 class NumberBox(QDoubleSpinBox):
     def focusInEvent(self, event: QFocusEvent | None) -> None:
         super().focusInEvent(event)
-        self.installEventFilter(self)  # only while needed: a restyle sends each box many events
+        # The filter is on only with the focus, since a restyle sends each box many events.
+        self.installEventFilter(self)
 
     def focusOutEvent(self, event: QFocusEvent | None) -> None:
         self.removeEventFilter(self)
@@ -157,7 +158,7 @@ class SettingsForm(QWidget):
                 if old is not None:
                     self.setTabOrder(old.editor, new.slider)
                     self.setTabOrder(new.slider, new.editor)
-                    old.blockSignals(True)  # a half-typed number would be sent as it loses focus
+                    old.blockSignals(True)  # Losing the focus would send a half-typed number.
                     self._column.removeWidget(old)
                     old.hide()
                     old.deleteLater()

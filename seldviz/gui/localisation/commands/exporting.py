@@ -37,7 +37,7 @@ class ExportCommands:
     def __init__(self, page: Page, model: LocateModel, workspace: LocateWorkspace) -> None:
         self._page, self._model, self._workspace = page, model, workspace
         self._workers: list[Worker] = []
-        shown, menu = workspace.analysis_view, QMenu("&Export", page)
+        view, menu = workspace.analysis_view, QMenu("&Export", page)
         page.menus["&File"].append(menu)
 
         def add(parent: QMenu, text: str, slot: Callable[[], object], *keys: str) -> None:
@@ -50,22 +50,18 @@ class ExportCommands:
             add(dialects, f"{DIALECTS[name].description}…", partial(self._tracks, name))
         for kind, title in _TITLES.items():
             add(menu, title, partial(self._from_library, kind))
-        add(
-            menu,
-            "Timeline &figure as SVG, PDF or PNG…",
-            partial(self._plot, "timeline", "timeline"),
-        )
-        add(menu, "&Mean map figure as SVG, PDF or PNG…", partial(self._plot, "sky", "sky"))
+        add(menu, "Timeline &figure as SVG, PDF or PNG…", partial(self._plot, "timeline"))
+        add(menu, "&Mean map figure as SVG, PDF or PNG…", partial(self._plot, "sky"))
         menu.addSeparator()
-        for text, view, name, others in (
-            ("&Sphere as PNG or SVG…", shown.sphere, "sphere", (".svg",)),
-            ("F&lat map as PNG or SVG…", shown.flat, "flat_map", (".svg",)),
-            ("T&imeline as PNG…", shown.timeline, "timeline", ()),
+        for text, widget, name, others in (
+            ("&Sphere as PNG or SVG…", view.sphere, "sphere", (".svg",)),
+            ("F&lat map as PNG or SVG…", view.flat, "flat_map", (".svg",)),
+            ("T&imeline as PNG…", view.timeline, "timeline", ()),
             ("Table &of sources as PNG…", workspace.focusable["Sources"], "sources", ()),
             ("All &views as PNG…", workspace, "views", ()),
         ):
-            add(menu, text, partial(self._picture, view, name, others))
-        add(menu, "Moving sphere with sound as M&P4…", partial(self._plot, "video", "sphere"))
+            add(menu, text, partial(self._picture, widget, name, others))
+        add(menu, "Moving sphere with sound as M&P4…", partial(self._plot, "video"))
         model.opened.connect(lambda: menu.setEnabled(model.recording is not None))
 
     def may_abandon(self) -> bool:
@@ -110,9 +106,9 @@ class ExportCommands:
             path = self._output(ask_folder(self._page, "Export to"), overwrite=False)
         self._submit(path, partial(require_exportable, kind=kind), write)
 
-    def _plot(self, kind: str, name: str) -> None:
+    def _plot(self, kind: str) -> None:
         """Export a figure or video in the colours on show, so the analysis must have finished."""
-        model, path = self._model, self._ask_path(name, *EXPORTS[kind].suffixes)
+        model, path = self._model, self._ask_path(kind, *EXPORTS[kind].suffixes)
         edits, colours = model.edits, model.analysis.clusters.source_colours
         shown_map, head = model.shown_map(model.analysis), self._page.output.head
 

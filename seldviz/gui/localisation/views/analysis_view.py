@@ -62,8 +62,8 @@ class AnalysisView(QSplitter):
         self._wanted = {"sphere", "flat"}
         self.has_sphere = True
         """False once it has turned out that there is no OpenGL."""
-        # While the first runs, an analysis is too young to mention. When the second has run out,
-        # the wait is put down to compiling.
+        # The summary says "analysing" once the first timer has run out, and mentions compiling if
+        # there is still no result when the second has.
         self._grace, self._first_seconds = QTimer(self), QTimer(self)
         for timer in (self._grace, self._first_seconds):
             timer.setSingleShot(True)
@@ -161,16 +161,15 @@ class AnalysisView(QSplitter):
         start_s, end_s = analysis.clusters.span
         if not model.live and (start_s, end_s) != model.view.extent:
             text += _from_to(start_s, end_s)
-        elif idle := analysis.sources.unmatched_edits:
-            text += f" · {counted(idle, 'edit')} without a source"
+        elif unmatched := analysis.sources.unmatched_edits:
+            text += f" · {counted(unmatched, 'edit')} without a source"
         working = analysis.worker.busy and not (analysis.complete or model.live)
         stale = working and not (self._grace.isActive() and end_s)
         if not analysis.complete and not analysis.worker.busy and model.take:
             text = "Stopped early; F5 goes on. " + (text if end_s else "")
         elif not end_s:
-            text = "Analysing…" + _FIRST_RUN * (
-                analysis.worker.busy and not self._first_seconds.isActive()
-            )
+            compiling = analysis.worker.busy and not self._first_seconds.isActive()
+            text = "Analysing…" + _FIRST_RUN * compiling
         elif stale:
             text += " · analysing…"
         self.summary.brief = ""

@@ -34,7 +34,7 @@ class Picture(pg.GraphicsObject):
         self.span: Span = (0.0, 1.0)
         self.weight = 1.0
         self.setParentItem(box)
-        self.setZValue(-200)  # behind the items that the plot holds
+        self.setZValue(-200)  # It lies behind the items that the plot holds.
         box.sigResized.connect(self.prepareGeometryChange)
 
     @property

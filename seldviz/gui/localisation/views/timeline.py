@@ -26,13 +26,13 @@ _ROWS = (("Hz", 1.0, 3), ("Azimuth", 200.0, 6), ("Elevation", 108.0, 4))
 
 
 class Timeline(pg.GraphicsLayoutWidget):
-    _styled_for: int | None = None  # pyqtgraph resizes it before it is built
+    _styled_for: int | None = None  # pyqtgraph sends a resize event before `__init__` has ended.
 
     def __init__(self, model: LocateModel, analysis: Analysis, theme: Theme) -> None:
         super().__init__()
         self._model, self._analysis, self._theme = model, analysis, theme
         self.setAccessibleName("Timeline")
-        self.setAcceptDrops(False)  # so that the window takes files dropped here
+        self.setAcceptDrops(False)  # Files dropped here then reach the window.
         self.setMinimumSize(200, 130)
         self.ci.setContentsMargins(0, 4, 6, 0)
         self.ci.setSpacing(5)
@@ -99,7 +99,7 @@ class Timeline(pg.GraphicsLayoutWidget):
 
     @property
     def _room(self) -> int:
-        """2 if there is room for every label, 1 for most, and 0 for few."""
+        """How many axis labels the height allows: 2 for all, 1 for most and 0 for few."""
         return bisect(_LINES_NEEDED, self.height() / self.fontMetrics().height())
 
     def _restyle(self) -> None:

@@ -1,4 +1,4 @@
-"""The timeline's pictures. Each costs what its pixels cost, however long the recording is."""
+"""The timeline's pictures. The time to draw one depends on its size, not on the recording's."""
 
 from dataclasses import dataclass
 

@@ -4,13 +4,7 @@ from collections.abc import Mapping
 
 from PyQt6.QtCore import QEvent, QObject, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QPalette
-from PyQt6.QtWidgets import (
-    QHBoxLayout,
-    QSplitter,
-    QTabWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PyQt6.QtWidgets import QHBoxLayout, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from seldviz.gui.localisation.model import LocateModel
 from seldviz.gui.localisation.views.analysis_view import AnalysisView
@@ -71,6 +65,7 @@ class LocateWorkspace(QSplitter):
         self.addWidget(self._side)
         self.setStretchFactor(0, 1)
         self._side.setStretchFactor(1, 1)
+        # These keys are in users' stored preferences, so they must not change.
         splitters = {
             "locate/across": self,
             "locate/side": self._side,
@@ -99,8 +94,8 @@ class LocateWorkspace(QSplitter):
         self._side.setVisible("side" in self.parts)
         if self.pinned_view:
             self.pinned_view.setVisible(self._model.comparing)
-        for shown in filter(None, (self.analysis_view, self.pinned_view)):
-            shown.show_views(self.parts - {"side"})
+        for view in filter(None, (self.analysis_view, self.pinned_view)):
+            view.show_views(self.parts - {"side"})
         self.arranged.emit()
 
     def show_panel(self, name: str) -> None:
@@ -109,7 +104,7 @@ class LocateWorkspace(QSplitter):
         self.show_part("side", True)
 
     def go_to(self, name: str) -> None:
-        """Give the keyboard to one of `focusable`."""
+        """Move the keyboard focus to one of `focusable`."""
         if name in self._tabs:
             self.show_panel(name)
         focus_within(self.focusable[name])
