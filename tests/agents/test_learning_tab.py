@@ -10,7 +10,7 @@ from seldcore.agents.run_files import read_settings
 from seldcore.navigation.scenes import Scene, Source
 from seldcore.simulation.sounds import builtin_sound
 from seldviz.gui.navigation.learning import wiring
-from seldviz.gui.navigation.learning.earphone import Earphone
+from seldviz.gui.navigation.learning.clip_looper import ClipLooper
 from seldviz.gui.navigation.learning.mind_view import in_words
 from seldviz.gui.navigation.learning.training import State
 
@@ -104,8 +104,8 @@ def test_the_pretrained_agent_shows_its_mind_plays_a_source_and_wins(page, until
     left_over_right, centres_hz = [], []
     for choice in learning.hear.actions()[1:]:
         choice.trigger()
-        until(lambda: page.voice.effect)
-        clip = learning._earphone._next
+        until(lambda: page.room_sound.effect)
+        clip = learning._looper._next
         power = np.abs(np.fft.rfft(clip, axis=0)) ** 2
         centres_hz.append(centre_hz(clip[:, 0], 48000))
         left_over_right.append(power[:, 0].sum() / power[:, 1].sum())
@@ -120,7 +120,7 @@ def test_the_pretrained_agent_shows_its_mind_plays_a_source_and_wins(page, until
     assert model.outcome == "won"
     assert model.steps < 25
     page.pilot.choose("You")
-    assert page.voice.effect is None
+    assert page.room_sound.effect is None
     assert learning.mind.mind is None
 
 
@@ -157,11 +157,11 @@ def test_guesses_are_put_in_words():
 
 
 def test_clips_follow_each_other_without_a_click():
-    earphone, room = Earphone(), np.zeros((512, 2), np.float32)
+    looper, room = ClipLooper(), np.zeros((512, 2), np.float32)
     blocks = []
     for level in (0.1, -0.1, 5):
-        earphone.offer(np.full((2, 3000, 2), level, np.float32), 0)
-        blocks += [earphone(room) for _ in range(8)]
+        looper.offer(np.full((2, 3000, 2), level, np.float32), 0)
+        blocks += [looper(room) for _ in range(8)]
     played = np.concatenate(blocks)
     assert 0.3 < np.abs(played).max() < 0.6
     assert np.abs(np.diff(played, axis=0)).max() < 0.005

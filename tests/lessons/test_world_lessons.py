@@ -17,11 +17,11 @@ LOW, HIGH = (200, 400), (4000, 8000)
 
 def listen(pupil):
     """The phase by which the left ear leads, and by how much it is louder, in any band."""
-    voice = pupil.world.voice
-    pupil.until(lambda: not any(worker.busy for worker in voice.workers.values()))
-    start = voice.frames_played
-    pupil.until(lambda: voice.frames_played > start + RATE // 2)
-    left, right = voice.recent(RATE // 4).T
+    room_sound = pupil.world.room_sound
+    pupil.until(lambda: not any(worker.busy for worker in room_sound.workers.values()))
+    start = room_sound.frames_played
+    pupil.until(lambda: room_sound.frames_played > start + RATE // 2)
+    left, right = room_sound.recent(RATE // 4).T
     (hertz, cross), (_, of_left), (_, of_right) = (
         csd(*pair, RATE, nperseg=2048) for pair in ((right, left), (left, left), (right, right))
     )
@@ -83,13 +83,13 @@ def test_watch_an_agent_learn_then_race_it(pupil):
     assert page.pilot.driver == "Random"
     model.restart()
     page.pilot.choose("Oracle")
-    verdicts = []
-    page.referee.changed.connect(lambda: verdicts.append(page.referee.verdict))
+    results = []
+    page.baselines.changed.connect(lambda: results.append(page.baselines.steps))
     pupil.until(lambda: model.outcome)
     page.pilot.set_playing(False)
-    pupil.until(lambda: any(verdicts))
-    verdict = next(filter(None, verdicts))
-    assert verdict.random_steps > 10 * verdict.oracle_steps
+    pupil.until(lambda: any(results))
+    result = next(filter(None, results))
+    assert result.random_steps > 10 * result.oracle_steps
 
     pupil.next("Before it has learnt")
     page.pilot.set_speed(30)

@@ -13,7 +13,7 @@ from seldcore.navigation.live_mix import LiveMix
 from seldcore.navigation.scenes import Scene, Source
 from seldcore.navigation.world import Action
 from seldviz.gui.navigation.model import OtoWorldModel
-from seldviz.gui.navigation.voice import RoomVoice
+from seldviz.gui.navigation.room_sound import RoomSound
 from tests.navigation.reference import left_lead_s, noise
 
 RATE, BLOCK = 48_000, 512
@@ -24,19 +24,19 @@ def listener(qtbot, tmp_path):
     """Puts a sound 3 m north of an agent that faces east."""
     model = OtoWorldModel()
     signal = SimpleNamespace(connect=lambda slot: None)
-    voice = RoomVoice(model, SimpleNamespace(head=computed_head(RATE), head_changed=signal))
-    workers = [model.editor.loader, *voice.workers.values()]
+    room_sound = RoomSound(model, SimpleNamespace(head=computed_head(RATE), head_changed=signal))
+    workers = [model.editor.loader, *room_sound.workers.values()]
 
     def hear(blocks):
         qtbot.waitUntil(lambda: not any(worker.busy for worker in workers), timeout=60_000)
-        return np.concatenate([voice.render(BLOCK) for _ in range(blocks)]).T
+        return np.concatenate([room_sound.render(BLOCK) for _ in range(blocks)]).T
 
     def start(samples):
         soundfile.write(path := tmp_path / "sound.wav", samples, RATE, "FLOAT")
         model.arrange(Scene(sources=(Source(str(path), (4, 6)),), position=(4, 3), heading_deg=0))
         hear(4)
 
-    yield SimpleNamespace(model=model, voice=voice, hear=hear, start=start)
+    yield SimpleNamespace(model=model, room_sound=room_sound, hear=hear, start=start)
     for worker in workers:
         worker.shut_down()
 
@@ -119,7 +119,7 @@ def test_only_the_head_tells_front_from_back(listener):
 
 def test_an_effect_replaces_what_is_played_but_not_what_is_heard(listener):
     listener.start(noise(0.5, RATE))
-    listener.voice.effect = np.zeros_like
+    listener.room_sound.effect = np.zeros_like
     played = listener.hear(3)
     assert played[:, :BLOCK].any() and not played[:, BLOCK:].any()
-    assert listener.voice.recent(BLOCK).std() > 0.01
+    assert listener.room_sound.recent(BLOCK).std() > 0.01

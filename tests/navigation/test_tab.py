@@ -43,11 +43,11 @@ class Tab:
 
     def listen(self, seconds):
         """Let that much more sound be played."""
-        end = self.page.voice.frames_played + seconds * RATE
-        self.until(lambda: self.page.voice.frames_played > end)
+        end = self.page.room_sound.frames_played + seconds * RATE
+        self.until(lambda: self.page.room_sound.frames_played > end)
 
     def settle(self):
-        self.until(lambda: not any(worker.busy for worker in self.page.voice.workers.values()))
+        self.until(lambda: not any(worker.busy for worker in self.page.room_sound.workers.values()))
 
     def pixel(self, point):
         return self.view.pixels(point)[0].toPoint()
@@ -133,8 +133,8 @@ def test_agents_drive_pause_step_and_give_way_to_a_key(tab):
     tab.page.drive_bar.speed.setValue(30)
     model.ended.connect(lambda: tab.press(Key.Key_Space))  # before the next episode can start
     tab.press(Key.Key_Space)
-    tab.until(lambda: tab.page.referee.verdict)
-    assert (model.outcome, model.steps) == ("won", tab.page.referee.verdict.oracle_steps)
+    tab.until(lambda: tab.page.baselines.steps)
+    assert (model.outcome, model.steps) == ("won", tab.page.baselines.steps.oracle_steps)
     tab.press(Key.Key_R)
     pilot.choose("Random")
     tab.until(lambda: model.steps > 2)
@@ -154,9 +154,9 @@ def test_the_tab_plays_a_game_of_ones_own_as_the_environment_does(tab):
     model.ended.connect(lambda: tab.page.pilot.choose("You"))
     tab.page.pilot.set_speed(30)
     tab.page.pilot.choose("Oracle")
-    tab.until(lambda: tab.page.referee.verdict)
+    tab.until(lambda: tab.page.baselines.steps)
     expected = evaluate("oracle", 1, game=game, **model.scene.env_options(places=True))
-    assert model.steps == tab.page.referee.verdict.oracle_steps == expected.steps[0]
+    assert model.steps == tab.page.baselines.steps.oracle_steps == expected.steps[0]
     assert tab.page.scoreboard.figures["Found"].text() == "0/2"
     assert model.episode.total_rewards[0] == expected.rewards[0] == 9 - 2 * model.steps
 
@@ -286,8 +286,8 @@ def test_playing_by_ear_gives_nothing_away_until_the_reveal(tab):
     tab.until(lambda: tab.page.sphere.view.sphere_frame.level_db is None)
     tab.view.setFocus()
     tab.press(Key.Key_Left, Key.Key_E)
-    tab.until(lambda: tab.page.referee.verdict)
-    oracle_steps, random_steps = tab.page.referee.verdict
+    tab.until(lambda: tab.page.baselines.steps)
+    oracle_steps, random_steps = tab.page.baselines.steps
     assert picture() != hidden
     assert oracle_steps < random_steps
     assert f": {oracle_steps}. Random: {random_steps:.0f}" in tab.page.scoreboard.detail.text()
@@ -314,6 +314,20 @@ def test_the_panels_and_the_saved_sound_follow_a_half_turn(tab, hiss_on_the_left
     assert left_lead_s(sound[-rate // 2 :].T, rate) < -5e-4
 
 
+@pytest.mark.parametrize(("turns", "shortened"), [(1, False), (3, True), (40, True)])
+def test_a_walk_that_is_cut_short_says_so(tab, monkeypatch, turns, shortened):
+    remarks, kept = [], []
+    monkeypatch.setattr(room_io, "LONGEST_WALK_S", 3 if shortened else 60)
+    monkeypatch.setattr(room_io, "walk_recording", lambda walk, *_: kept.append(walk) or (0, 0))
+    tab.page.recording_offered.disconnect()
+    tab.page.status.connect(remarks.append)
+    tab.press(*[Key.Key_Left] * turns)
+    tab.page.files.offer_walk()
+    tab.until(lambda: not tab.page.files.sender.busy)
+    assert kept[0][-1].state is tab.model.states[-1]
+    assert sum("The walk is long" in remark for remark in remarks) == shortened
+
+
 def test_a_walk_opens_in_locate_with_true_directions_and_silences_this_tab(tab, hiss_on_the_left):
     tab.show(hiss_on_the_left.with_room(t60=0.2))
     tab.press(Key.Key_Up, Key.Key_Left, Key.Key_Left)
@@ -331,7 +345,7 @@ def test_a_walk_opens_in_locate_with_true_directions_and_silences_this_tab(tab, 
     played = [-1]
 
     def has_stopped():
-        played.append(tab.page.voice.frames_played)
+        played.append(tab.page.room_sound.frames_played)
         return played[-10:] == [played[-1]] * 10
 
     tab.until(has_stopped)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from PyQt6.QtCore import QObject, pyqtSignal
 
 from seldcore.navigation.scenes import Scene
-from seldviz.gui.navigation.tapes import Tape
+from seldviz.gui.navigation.source_signals import SourceSignal
 from seldviz.gui.shared.jobs import Task, Worker
 
 _UNDO_STEPS = 200
@@ -21,9 +21,9 @@ class SceneEditor(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.scene = self._asked = Scene()
-        self.tapes: list[Tape] = []
+        self.signals: list[SourceSignal] = []
         """One for each source."""
-        self._tapes: dict[tuple[str, int], Tape] = {}
+        self._signals: dict[tuple[str, int], SourceSignal] = {}
         self.loader = Worker(self)
         self.edited = False
         self.undone: list[Scene] = []
@@ -37,7 +37,7 @@ class SceneEditor(QObject):
 
     def restore(self, scene: Scene) -> None:
         """Show the remembered scene. If another has been asked for already, Undo leads to it."""
-        if self.tapes or self.loader.busy:
+        if self.signals or self.loader.busy:
             self.earlier.appendleft(scene)
         else:
             self.show(scene)
@@ -47,7 +47,7 @@ class SceneEditor(QObject):
 
         def remember() -> None:
             if scene != self.scene:
-                if self.tapes and (gesture is None or gesture != self._gesture):
+                if self.signals and (gesture is None or gesture != self._gesture):
                     self.earlier.append(self.scene)
                 self.undone, self._gesture, self.edited = [], gesture, True
 
@@ -67,18 +67,18 @@ class SceneEditor(QObject):
     def show(self, scene: Scene, first: Callable[[], object] = lambda: None) -> None:
         """Put a scene in place with no step to undo."""
 
-        def apply(tapes: list[Tape]) -> None:
+        def apply(signals: list[SourceSignal]) -> None:
             first()
-            old, self.scene, self.tapes = self.scene, scene, tapes
-            self._tapes = dict(zip(takes, tapes, strict=True))
+            old, self.scene, self.signals = self.scene, scene, signals
+            self._signals = dict(zip(keys, signals, strict=True))
             self.changed.emit(old)
 
-        def read(task: Task | None) -> list[Tape]:
-            return [known.get(take) or Tape(*take) for take in takes]
+        def read(task: Task | None) -> list[SourceSignal]:
+            return [known.get(key) or SourceSignal(*key) for key in keys]
 
-        known, sounds, self._asked = self._tapes, scene.sounds, scene
-        takes = [(sound, sounds[:index].count(sound)) for index, sound in enumerate(sounds)]
-        if known.keys() >= set(takes):
+        known, sounds, self._asked = self._signals, scene.sounds, scene
+        keys = [(sound, sounds[:index].count(sound)) for index, sound in enumerate(sounds)]
+        if known.keys() >= set(keys):
             self.loader.cancel()
             apply(read(None))
         else:

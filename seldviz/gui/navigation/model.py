@@ -15,14 +15,14 @@ from seldcore.navigation.episodes import Episodes
 from seldcore.navigation.games import Game
 from seldcore.navigation.scene_files import read_scene
 from seldcore.navigation.scenes import Scene
-from seldcore.navigation.walks import Stay
+from seldcore.navigation.trajectories import Waypoint
 from seldcore.navigation.world import World
 from seldcore.settings import Settings, setting
 from seldcore.simulation.room_files import PRESETS
 from seldviz.gui.navigation.editor import SceneEditor
 
-STAY_S = (0.5, 4.0)
-"""In a saved walk, each stay lasts as long as it did, but within these bounds."""
+WAYPOINT_S = (0.5, 4.0)
+"""In a saved walk, each waypoint lasts as long as it did, but within these bounds."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class OtoWorldModel(QObject):
 
     @property
     def ready(self) -> bool:
-        return bool(self.editor.tapes)
+        return bool(self.editor.signals)
 
     @property
     def world(self) -> World:
@@ -159,10 +159,10 @@ class OtoWorldModel(QObject):
         self.selection = None
         (self.editor.edit if name in PRESETS else self.arrange)(scene)
 
-    def walk(self) -> list[Stay]:
+    def walk(self) -> list[Waypoint]:
         """The episode so far."""
-        durations_s = np.clip(np.diff([*self._times_s, time.monotonic()]), *STAY_S)
-        return list(map(Stay, self.states, durations_s.tolist()))
+        durations_s = np.clip(np.diff([*self._times_s, time.monotonic()]), *WAYPOINT_S)
+        return list(map(Waypoint, self.states, durations_s.tolist()))
 
     def _begin(self) -> None:
         self.episode, self.outcome = Episodes(self.scene.world(), self.game), ""

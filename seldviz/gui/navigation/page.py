@@ -11,16 +11,17 @@ from PyQt6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from seldcore.navigation.scenes import Scene
 from seldviz.gui.navigation import warm_up
-from seldviz.gui.navigation.bridge import SphereFeed
+from seldviz.gui.navigation.ambisonic_microphone import SphereFeed
+from seldviz.gui.navigation.baseline_play import BaselinePlay
 from seldviz.gui.navigation.commands import Commands
 from seldviz.gui.navigation.ear_analysis import HOP, WINDOW, analyse
 from seldviz.gui.navigation.keys import KeyRouter
 from seldviz.gui.navigation.learning.wiring import Learning
 from seldviz.gui.navigation.model import OtoWorldModel
 from seldviz.gui.navigation.pilot import Pilot
-from seldviz.gui.navigation.referee import Referee
 from seldviz.gui.navigation.room_io import RoomFiles, last_scene
 from seldviz.gui.navigation.room_mouse import RoomMouse
+from seldviz.gui.navigation.room_sound import RoomSound
 from seldviz.gui.navigation.views.drive_bar import DriveBar
 from seldviz.gui.navigation.views.ears_view import COLUMNS, EarsView
 from seldviz.gui.navigation.views.game_panel import GamePanel
@@ -29,7 +30,6 @@ from seldviz.gui.navigation.views.room_view import RoomView
 from seldviz.gui.navigation.views.scoreboard import Scoreboard
 from seldviz.gui.navigation.views.sphere_panel import SpherePanel
 from seldviz.gui.navigation.views.workspace import WorldWorkspace
-from seldviz.gui.navigation.voice import RoomVoice
 from seldviz.gui.shared.audio_output import RATE, AudioOutput
 from seldviz.gui.shared.jobs import Task, Worker
 from seldviz.gui.shared.page import Page
@@ -46,21 +46,21 @@ class OtoWorldPage(Page):
         super().__init__(output, theme)
         model = self.model = OtoWorldModel()
         model.set_display(sphere=preferences().value(_LIVE_MAP, True, bool))
-        self.pilot, self.referee = Pilot(model), Referee(model)
-        self.voice = RoomVoice(model, output)
-        self.sphere_feed = SphereFeed(model, lambda: self.voice.frames_played / RATE)
-        self.room_view = RoomView(model, self.referee, theme)
+        self.pilot, self.baselines = Pilot(model), BaselinePlay(model)
+        self.room_sound = RoomSound(model, output)
+        self.sphere_feed = SphereFeed(model, lambda: self.room_sound.frames_played / RATE)
+        self.room_view = RoomView(model, self.baselines, theme)
         self.mouse = RoomMouse(model, self.room_view)
         self.keys = KeyRouter(self, self.room_view)
-        self.files = RoomFiles(self, model, self.voice)
+        self.files = RoomFiles(self, model, self.room_sound)
         self.commands = Commands(self, self.pilot, self.files, self.mouse, self.keys)
         self._lay_out()
 
-        for worker in (model.editor.loader, self.pilot.worker, self.referee.worker):
+        for worker in (model.editor.loader, self.pilot.worker, self.baselines.worker):
             self.watch(worker)
         self._starter = Worker(self)
         # Work that must not be cancelled, so it gets no progress bar.
-        self._unseen = (self._starter, *self.voice.workers.values(), self.sphere_feed.worker)
+        self._unseen = (self._starter, *self.room_sound.workers.values(), self.sphere_feed.worker)
         for worker in self._unseen:
             worker.failed.connect(self.complain)
         self.sphere_feed.changed.connect(self.sphere.view.show_frame)
@@ -76,7 +76,7 @@ class OtoWorldPage(Page):
         self._waiting: list[Callable[[], object]] = []
         model.started.connect(self._run_waiting)
         model.editor.loader.stopped.connect(self._start_somehow, Qt.ConnectionType.QueuedConnection)
-        self.learning = Learning(self, self.pilot, self.voice, self.room_view, self.workspace)
+        self.learning = Learning(self, self.pilot, self.room_sound, self.room_view, self.workspace)
         self.commands.add_view_menu(self.workspace, self.room_view)
         self.workspace.recall_panels()
         self._starter.submit("", self._prepare)
@@ -99,12 +99,12 @@ class OtoWorldPage(Page):
     def set_active(self, active: bool) -> None:
         self.pilot.set_awake(active)
         if active:
-            self.output.play(self.voice)
+            self.output.play(self.room_sound)
             self._timer.start(_FRAME_MS)
             self.sphere_feed.timer.start()
             self.room_view.setFocus()
         else:
-            self.output.stop(self.voice)
+            self.output.stop(self.room_sound)
             self._timer.stop()
             self.sphere_feed.timer.stop()
 
@@ -127,7 +127,7 @@ class OtoWorldPage(Page):
         model, theme, commands = self.model, self.theme, self.commands
         episode = (commands.restart, commands.new_layout, commands.by_ear, commands.path)
         self.drive_bar = DriveBar(model, self.pilot, (commands.play, commands.step), episode)
-        self.scoreboard = Scoreboard(model, self.referee, theme)
+        self.scoreboard = Scoreboard(model, self.baselines, theme)
         self.ears, self.sphere = EarsView(theme), SpherePanel(model, theme, commands.locate)
         self.room_panel = RoomPanel(model, self.attempt)
         self.game_panel = GamePanel(model, theme, self.attempt, commands.add_source)
@@ -159,10 +159,10 @@ class OtoWorldPage(Page):
             QTimer.singleShot(0, call)
 
     def _show_ears(self) -> None:
-        until = self.voice.frames_played // HOP * HOP
+        until = self.room_sound.frames_played // HOP * HOP
         count = min((until - self._analysed) // HOP, COLUMNS - 1)
         if count and self.ears.isVisible():
-            sound = self.voice.recent(WINDOW + (count - 1) * HOP, until)
+            sound = self.room_sound.recent(WINDOW + (count - 1) * HOP, until)
             power = np.mean(sound[-WINDOW:] ** 2, axis=0)
             self.ears.add(analyse(sound), 10 * np.log10(power + 1e-14))
             self._analysed = until

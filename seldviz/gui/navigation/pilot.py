@@ -17,9 +17,9 @@ from seldcore.navigation.hearing import Hearing
 from seldcore.navigation.settings import Senses
 from seldcore.navigation.world import Action, World
 from seldcore.settings import Settings, setting
+from seldviz.gui.navigation.baseline_play import quick_oracle
 from seldviz.gui.navigation.model import OtoWorldModel
-from seldviz.gui.navigation.referee import quick_oracle
-from seldviz.gui.navigation.tapes import Tape
+from seldviz.gui.navigation.source_signals import SourceSignal
 from seldviz.gui.shared.jobs import Task, Worker
 
 YOU = "You"
@@ -43,15 +43,22 @@ class _Driver:
     def agent(self) -> Agent:
         return self._make()
 
-    def decide(self, world: World, tapes: list[Tape], fresh: bool) -> tuple[Agent, Any, int]:
+    def decide(
+        self, world: World, signals: list[SourceSignal], fresh: bool
+    ) -> tuple[Agent, Any, int]:
         if fresh:
             self.agent.reset()
-        if not getattr(self.agent, "sees_world", False) and self._hearing_of != (world.room, tapes):
+        if not getattr(self.agent, "sees_world", False) and self._hearing_of != (
+            world.room,
+            signals,
+        ):
             options = getattr(self.agent, "env_options", {})
             senses = Senses(**{name: options[name] for name in options.keys() & Senses.declared()})
-            self._hearing = Hearing(world, senses, [tape.at(senses.sample_rate) for tape in tapes])
-            self._hearing.start(0, np.arange(len(tapes)), np.zeros(len(tapes)))
-            self._hearing_of = (world.room, tapes)
+            self._hearing = Hearing(
+                world, senses, [signal.at(senses.sample_rate) for signal in signals]
+            )
+            self._hearing.start(0, np.arange(len(signals)), np.zeros(len(signals)))
+            self._hearing_of = (world.room, signals)
         observation = Episodes(world, hearing=self._hearing).observation_for(self.agent)
         return self.agent, observation, Action(int(self.agent.act(observation)))
 
@@ -196,7 +203,7 @@ class Pilot(QObject):
         asked = self.worker.busy or self._next_action is not None
         if chosen is None or asked or model.outcome or not (model.ready and self._awake):
             return
-        question = (model.world.fork(), model.editor.tapes, self._fresh)
+        question = (model.world.fork(), model.editor.signals, self._fresh)
 
         def decide(task: Task) -> tuple[Agent, Any, int]:
             try:

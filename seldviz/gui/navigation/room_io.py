@@ -9,16 +9,16 @@ import numpy as np
 
 from seldcore.audio.writing import SOUND, write_wav
 from seldcore.errors import InputError
-from seldcore.navigation.glides import paced
 from seldcore.navigation.loops import is_builtin
 from seldcore.navigation.scene_files import read_scene, write_scene
 from seldcore.navigation.scenes import Scene
-from seldcore.navigation.walks import Stay, ending, walk_sound
+from seldcore.navigation.trajectories import Waypoint, ending, paced
+from seldcore.navigation.walk_sound import stepped_sound
 from seldcore.outputs import Output, require_writable
 from seldcore.simulation.acoustics import Acoustics
-from seldviz.gui.navigation.bridge import LONGEST_WALK_S, walk_recording
+from seldviz.gui.navigation.ambisonic_microphone import LONGEST_WALK_S, walk_recording
 from seldviz.gui.navigation.model import OtoWorldModel
-from seldviz.gui.navigation.voice import RoomVoice, ears
+from seldviz.gui.navigation.room_sound import RoomSound, ears
 from seldviz.gui.shared.audio_output import RATE
 from seldviz.gui.shared.dialogs import ask_open, ask_save
 from seldviz.gui.shared.jobs import Task, Worker
@@ -47,8 +47,8 @@ def _agreed(path: Path, scene: Scene) -> Output:
 
 
 class RoomFiles:
-    def __init__(self, page: Page, model: OtoWorldModel, voice: RoomVoice) -> None:
-        self._page, self._model, self._voice = page, model, voice
+    def __init__(self, page: Page, model: OtoWorldModel, room_sound: RoomSound) -> None:
+        self._page, self._model, self._room_sound = page, model, room_sound
         self.saver, self.sender = page.watch(Worker(page)), page.watch(Worker(page))
         self.set_aside: Scene | None = None
         """The user's own room, while a lesson's is on show."""
@@ -76,18 +76,15 @@ class RoomFiles:
         self._sound_saver()(path)
 
     def offer_walk(self) -> None:
-        model = self._model
-        recent = ending(model.walk(), 2 * LONGEST_WALK_S)  # which spares pacing all of a long walk
-        walk = self._ending(paced(recent), LONGEST_WALK_S)
-        job = partial(
-            walk_recording, walk, model.scene.room, model.editor.tapes, model.display.order
+        model, walk = self._model, self._model.walk()
+        setting = model.scene.room, model.editor.signals, model.display.order
+        self.sender.submit(
+            "Recording the walk",
+            lambda task: walk_recording(self._ending(paced(walk), LONGEST_WALK_S), *setting, task),
+            lambda both: self._page.recording_offered.emit(*both),
         )
-        self.sender.submit("Recording the walk", job, lambda both: self._offer(*both))
 
-    def _offer(self, recording: object, tracks: object) -> None:
-        self._page.recording_offered.emit(recording, tracks)
-
-    def _ending(self, whole: list[Stay], longest_s: int) -> list[Stay]:
+    def _ending(self, whole: list[Waypoint], longest_s: int) -> list[Waypoint]:
         walk = ending(whole, longest_s)
         if len(walk) < len(whole):
             self._page.status.emit(
@@ -97,12 +94,12 @@ class RoomFiles:
 
     def _sound_saver(self) -> Callable[[Path], None]:
         walk = self._ending(self._model.walk(), LONGEST_WAV_S)
-        scene, tapes, head = self._model.scene, self._model.editor.tapes, self._voice.head
+        scene, signals, head = self._model.scene, self._model.editor.signals, self._room_sound.head
 
         def write(path: Path, task: Task) -> str:
             require_writable(output := _agreed(path, scene), SOUND)
-            acoustics, loops = Acoustics(scene.room, RATE), [tape.at(RATE) for tape in tapes]
-            sound = walk_sound(walk, acoustics, ears(head), loops, task.progress)
+            acoustics, loops = Acoustics(scene.room, RATE), [signal.at(RATE) for signal in signals]
+            sound = stepped_sound(walk, acoustics, ears(head), loops, task.progress)
             sound *= 0.7 / max(np.abs(sound).max(), 1e-6)
             write_wav(output, sound, RATE)
             return f"Saved {path.name}."

@@ -7,11 +7,11 @@ from seldcore.navigation.evaluation import fewest_steps
 from seldcore.navigation.live_mix import LiveMix
 from seldcore.navigation.microphones import responses
 from seldcore.navigation.scenes import Scene
-from seldcore.navigation.walks import source_directions
+from seldcore.navigation.trajectories import source_directions
 from seldcore.progress import Progress
 from seldcore.simulation.room_files import make_room
 from seldcore.simulation.rooms import materials
-from seldviz.gui.navigation.voice import acoustics_of, ears
+from seldviz.gui.navigation.room_sound import acoustics_of, ears
 from seldviz.gui.shared.audio_output import BLOCK, RATE
 from seldviz.gui.shared.sphere_frame import interpolation
 

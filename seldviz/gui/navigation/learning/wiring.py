@@ -10,16 +10,16 @@ from PyQt6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from seldcore.agents.messages import RunStatus
 from seldviz.gui.navigation.learning.belief_overlay import BeliefOverlay
+from seldviz.gui.navigation.learning.clip_looper import ClipLooper
 from seldviz.gui.navigation.learning.curves_view import CurvesView
 from seldviz.gui.navigation.learning.driver import AgentClient, Driver
-from seldviz.gui.navigation.learning.earphone import Earphone
 from seldviz.gui.navigation.learning.learn_panel import LearnPanel
 from seldviz.gui.navigation.learning.mind_view import MindView
 from seldviz.gui.navigation.learning.training import State, Training
 from seldviz.gui.navigation.pilot import Pilot
+from seldviz.gui.navigation.room_sound import RoomSound
 from seldviz.gui.navigation.views.room_view import RoomView
 from seldviz.gui.navigation.views.workspace import WorldWorkspace
-from seldviz.gui.navigation.voice import RoomVoice
 from seldviz.gui.shared.actions import set_icon, tool_button
 from seldviz.gui.shared.dialogs import ask_open, ask_save
 from seldviz.gui.shared.jobs import Worker
@@ -32,12 +32,17 @@ _MENU = "&Agent"
 
 class Learning(QObject):
     def __init__(
-        self, page: Page, pilot: Pilot, voice: RoomVoice, floor: RoomView, workspace: WorldWorkspace
+        self,
+        page: Page,
+        pilot: Pilot,
+        room_sound: RoomSound,
+        floor: RoomView,
+        workspace: WorldWorkspace,
     ) -> None:
         super().__init__(page)
         self._page, self._model, self._pilot = page, pilot.model, pilot
-        self._voice, self._floor, self._workspace = voice, floor, workspace
-        self.training, self.client, self._earphone = Training(), AgentClient(), Earphone()
+        self._room_sound, self._floor, self._workspace = room_sound, floor, workspace
+        self.training, self.client, self._looper = Training(), AgentClient(), ClipLooper()
         self.loader = page.watch(Worker(self))
         self._add_actions()
         self._add_views()
@@ -186,8 +191,8 @@ class Learning(QObject):
             choices[0].setChecked(True)
         source = [choice.isChecked() for choice in choices].index(True) - 1
         if mind and source >= 0:
-            self._earphone.offer(mind.sounds, source)
-        self._voice.effect = self._earphone if source >= 0 else None
+            self._looper.offer(mind.sounds, source)
+        self._room_sound.effect = self._looper if source >= 0 else None
 
     def _draw_belief(self, painter: QPainter) -> None:
         if self.show_belief.isChecked() and not self._model.hidden:

@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QComboBox, QHBoxLayout, QToolButton, QVBoxLayout, QW
 from seldcore.navigation.loops import is_builtin
 from seldcore.simulation.sounds import BUILTIN_SOUNDS
 from seldviz.gui.navigation.model import OtoWorldModel
-from seldviz.gui.navigation.tapes import short_name
+from seldviz.gui.navigation.source_signals import short_name
 from seldviz.gui.navigation.views.room_panel import Attempt
 from seldviz.gui.shared.actions import tool_button
 from seldviz.gui.shared.dialogs import AUDIO_FILTER, ask_open

@@ -10,16 +10,16 @@ from PyQt6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen, QPoly
 from PyQt6.QtWidgets import QWidget
 
 from seldcore.simulation.rooms import Corners
+from seldviz.gui.navigation.baseline_play import BaselinePlay
 from seldviz.gui.navigation.model import OtoWorldModel
-from seldviz.gui.navigation.referee import Referee
-from seldviz.gui.navigation.tapes import short_name
+from seldviz.gui.navigation.source_signals import short_name
 from seldviz.gui.shared.painting import faded, round_pen
 from seldviz.gui.shared.theme import Theme
 
 EAR_COLOURS = ("#3d9be9", "#f0643c")
 """Left and right, as audiologists colour them."""
 _TRAIL_STEPS = 150
-_GLIDE_MS = 110
+_ANIMATION_MS = 110
 
 
 @lru_cache(maxsize=2)
@@ -31,9 +31,9 @@ def _fitted(corners: Corners, width: int, height: int, margins: float) -> QTrans
 
 
 class RoomView(QWidget):
-    def __init__(self, model: OtoWorldModel, referee: Referee, theme: Theme) -> None:
+    def __init__(self, model: OtoWorldModel, baselines: BaselinePlay, theme: Theme) -> None:
         super().__init__()
-        self._model, self._referee, self._theme = model, referee, theme
+        self._model, self._baselines, self._theme = model, baselines, theme
         self.overlays: list[Callable[[QPainter], object]] = []
         """Each draws on the floor, in metres."""
         self.held: QTransform | None = None
@@ -41,15 +41,15 @@ class RoomView(QWidget):
         self.setAccessibleName("Room")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(260, 220)
-        self._glide = QVariantAnimation(self)
-        self._glide.setStartValue(0.0)
-        self._glide.setEndValue(1.0)
-        self._glide.setDuration(_GLIDE_MS)
-        self._glide.setEasingCurve(QEasingCurve.Type.OutQuad)
-        self._glide.valueChanged.connect(lambda: self.update())
+        self._animation = QVariantAnimation(self)
+        self._animation.setStartValue(0.0)
+        self._animation.setEndValue(1.0)
+        self._animation.setDuration(_ANIMATION_MS)
+        self._animation.setEasingCurve(QEasingCurve.Type.OutQuad)
+        self._animation.valueChanged.connect(lambda: self.update())
         self._steps = 0
         model.changed.connect(self._follow)
-        referee.changed.connect(self.update)
+        baselines.changed.connect(self.update)
         theme.changed.connect(self.update)
 
     @property
@@ -72,9 +72,9 @@ class RoomView(QWidget):
 
     def _follow(self) -> None:
         if self._model.steps != self._steps:
-            self._glide.stop()
+            self._animation.stop()
             if self._model.steps == self._steps + 1:
-                self._glide.start()
+                self._animation.start()
         self._steps = self._model.steps
         self.update()
 
@@ -83,8 +83,8 @@ class RoomView(QWidget):
         if not model.ready:  # the first room may be any, so no other is shown in its place
             return
         now, before = model.states[-1], model.states[max(model.steps - 1, 0)]
-        gliding = self._glide.state() == QVariantAnimation.State.Running
-        behind = 1 - self._glide.currentValue() if gliding else 0
+        animating = self._animation.state() == QVariantAnimation.State.Running
+        behind = 1 - self._animation.currentValue() if animating else 0
         position = now.position + behind * (before.position - now.position)
         turn_deg = (before.heading_deg - now.heading_deg + 180) % 360 - 180
         sources = now.sources + behind * (before.sources - now.sources)
@@ -114,7 +114,7 @@ class RoomView(QWidget):
         spacing_m = next((m for m in (1, 2, 5, 10) if m * self.to_screen.m11() > self.em), 20)
         painter.setPen(QColor(colours.muted))
         size = f"{right - left:.3g} × {top - bottom:.3g} m, in squares of {spacing_m} m"
-        if self._referee.path is not None and not self._model.hidden:
+        if self._baselines.path is not None and not self._model.hidden:
             size += " · oracle dashed"
         painter.drawText(self.rect().adjusted(6, 0, 0, -1), Qt.AlignmentFlag.AlignBottom, size)
         painter.setClipPath(floor)
@@ -167,9 +167,9 @@ class RoomView(QWidget):
     def _draw_paths(self, painter: QPainter, position: np.ndarray) -> None:
         colours = self._theme.colours
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        if self._referee.path is not None and not self._model.hidden:
+        if self._baselines.path is not None and not self._model.hidden:
             painter.setPen(QPen(faded(colours.text, 0.75), 1.6, Qt.PenStyle.DashLine))
-            painter.drawPolyline(QPolygonF(self.pixels(self._referee.path)))
+            painter.drawPolyline(QPolygonF(self.pixels(self._baselines.path)))
         past = [state.position for state in self._model.states[-_TRAIL_STEPS:-1]]
         trail = self.pixels([*past, position])
         for age, (end, start) in enumerate(zip(trail[::-1], trail[-2::-1], strict=False)):

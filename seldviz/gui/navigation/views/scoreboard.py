@@ -3,8 +3,8 @@
 from PyQt6.QtWidgets import QGridLayout, QWidget
 
 from seldcore.wording import counted, with_minus
+from seldviz.gui.navigation.baseline_play import BaselinePlay
 from seldviz.gui.navigation.model import OtoWorldModel
-from seldviz.gui.navigation.referee import Referee
 from seldviz.gui.shared.labels import ElidedLabel, text_label
 from seldviz.gui.shared.theme import Theme
 
@@ -12,9 +12,9 @@ _WIN_COLOUR = 2
 
 
 class Scoreboard(QWidget):
-    def __init__(self, model: OtoWorldModel, referee: Referee, theme: Theme) -> None:
+    def __init__(self, model: OtoWorldModel, baselines: BaselinePlay, theme: Theme) -> None:
         super().__init__()
-        self._model, self._referee, self._theme = model, referee, theme
+        self._model, self._baselines, self._theme = model, baselines, theme
         self.headline, self.detail = ElidedLabel(), ElidedLabel("hint")
         self.figures = {name: text_label() for name in ("Steps", "Reward", "Found")}
         grid = QGridLayout(self)
@@ -28,7 +28,7 @@ class Scoreboard(QWidget):
             grid.addWidget(label, 0, column)
             grid.addWidget(text_label(name, "hint"), 1, column)
         self._style: tuple = ()
-        for signal in (model.changed, referee.changed, theme.changed):
+        for signal in (model.changed, baselines.changed, theme.changed):
             signal.connect(self._show)
         self._show()
 
@@ -49,7 +49,7 @@ class Scoreboard(QWidget):
                 label.setStyleSheet(large)
 
     def _words(self) -> tuple[str, str]:
-        model, verdict = self._model, self._referee.verdict
+        model, theirs = self._model, self._baselines.steps
         if not model.ready:
             return "Getting ready…", "The first time takes a few seconds."
         if model.hidden:
@@ -59,7 +59,7 @@ class Scoreboard(QWidget):
         steps = counted(model.steps, "step")
         headlines = {"won": f"Won in {steps}", "revealed": "Revealed"}
         headline = headlines.get(model.outcome, "Out of steps")
-        if verdict is None:
+        if theirs is None:
             return headline, "R restarts, N gives a new layout."
-        oracle = verdict.oracle_steps or "no way"
-        return headline, f"Oracle: {oracle}. Random: {verdict.random_steps:.0f}."
+        oracle = theirs.oracle_steps or "no way"
+        return headline, f"Oracle: {oracle}. Random: {theirs.random_steps:.0f}."

@@ -18,7 +18,7 @@ from seldcore.simulation.acoustics import Acoustics
 from seldcore.simulation.image_sources import LONGEST_S
 from seldcore.simulation.rooms import Room
 from seldviz.gui.navigation.model import OtoWorldModel
-from seldviz.gui.navigation.tapes import Tape
+from seldviz.gui.navigation.source_signals import SourceSignal
 from seldviz.gui.shared.audio_output import BLOCK, RATE, AudioOutput
 from seldviz.gui.shared.jobs import Task, Worker
 
@@ -59,7 +59,7 @@ def comfortable_gains(acoustics: Acoustics, state: WorldState) -> np.ndarray:
     return _GAIN * nearness / np.sqrt(1 + acoustics.reverberant_power)
 
 
-class RoomVoice(QObject):
+class RoomSound(QObject):
     def __init__(self, model: OtoWorldModel, output: AudioOutput) -> None:
         super().__init__()
         self._model, self._output = model, output
@@ -102,11 +102,11 @@ class RoomVoice(QObject):
         model = self._model
         if not model.ready:
             return
-        state, tapes = model.states[-1], model.editor.tapes
-        self._mix.play({tape: tape.at(RATE) for tape in compress(tapes, state.sounding)})
+        state, signals = model.states[-1], model.editor.signals
+        self._mix.play({signal: signal.at(RATE) for signal in compress(signals, state.sounding)})
         self._heard_with = self.head
         for layers, worker in self.workers.items():
-            job = partial(self._respond, layers, model.scene.room, state, tapes, self.head)
+            job = partial(self._respond, layers, model.scene.room, state, signals, self.head)
             worker.submit("Listening", job)
 
     def _respond(
@@ -114,16 +114,16 @@ class RoomVoice(QObject):
         layers: tuple[Layer, ...],
         room: Room,
         state: WorldState,
-        tapes: list[Tape],
+        signals: list[SourceSignal],
         head: Head | None,
         task: Task,
     ) -> None:
-        began_s, acoustics = time.monotonic(), acoustics_of(room, RATE, len(tapes))
+        began_s, acoustics = time.monotonic(), acoustics_of(room, RATE, len(signals))
         gains = comfortable_gains(acoustics, state)
         for layer in layers:
             paths = responses(acoustics, ears(head, layer), state, layer.bounces).items()
             self._mix.respond(
-                layer, {tapes[source]: gains[source] * each for source, each in paths}
+                layer, {signals[source]: gains[source] * each for source, each in paths}
             )
         if LATE in layers:  # a drag would otherwise keep a whole core busy
             time.sleep(min(2 * (time.monotonic() - began_s), 0.2))

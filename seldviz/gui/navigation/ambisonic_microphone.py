@@ -10,18 +10,17 @@ from seldcore.audio.recording import Recording
 from seldcore.localisation import frames
 from seldcore.localisation.maps import Maps
 from seldcore.localisation.settings import LocateSettings
-from seldcore.navigation.glide_sound import glide_sound
-from seldcore.navigation.glides import Glide
 from seldcore.navigation.microphones import Ambisonic, Transfer
-from seldcore.navigation.walks import Stay, source_directions
+from seldcore.navigation.trajectories import Trajectory, Waypoint, source_directions
+from seldcore.navigation.walk_sound import trajectory_sound
 from seldcore.navigation.world import WorldState
 from seldcore.plotting.map_scale import decibels
 from seldcore.simulation.acoustics import Acoustics
 from seldcore.simulation.rooms import Room
 from seldcore.spatial.tracks import Track
 from seldviz.gui.navigation.model import OtoWorldModel
-from seldviz.gui.navigation.tapes import Tape, short_name
-from seldviz.gui.navigation.voice import acoustics_of
+from seldviz.gui.navigation.room_sound import acoustics_of
+from seldviz.gui.navigation.source_signals import SourceSignal, short_name
 from seldviz.gui.shared.jobs import Task, Worker
 from seldviz.gui.shared.sphere_frame import SphereFrame, Trail
 
@@ -65,33 +64,35 @@ class SphereFeed(QObject):
                 for source, sound in enumerate(model.scene.sounds)
                 if heard[source]
             )
-            job = partial(self._map, room, state, model.display.order, model.editor.tapes)
+            job = partial(self._map, room, state, model.display.order, model.editor.signals)
             self.worker.submit(
                 "", job, lambda power: self.changed.emit(SphereFrame(power, trails=trails))
             )
 
     def _map(
-        self, room: Room, state: WorldState, order: int, tapes: list[Tape], task: Task
+        self, room: Room, state: WorldState, order: int, signals: list[SourceSignal], task: Task
     ) -> np.ndarray:
         known = self._paths
         if not (known and known[0] is room and known[1] is state and known[2] == order):
             acoustics, microphone = (
-                acoustics_of(room, frames.RATE, len(tapes)),
+                acoustics_of(room, frames.RATE, len(signals)),
                 Ambisonic(order, exact=False),
             )
             paths = Transfer(acoustics, microphone, state, _LOOK_FRAMES, _LOOK_BOUNCES)
             known = self._paths = room, state, order, paths
         start = round(self._clock() * frames.RATE) - _LOOK_FRAMES
-        heard = known[3].heard([tape.at(frames.RATE) for tape in tapes], [start] * len(tapes))
+        heard = known[3].heard(
+            [signal.at(frames.RATE) for signal in signals], [start] * len(signals)
+        )
         maps = Maps(Recording(heard[0].T, frames.RATE), LocateSettings())
         return decibels(np.asarray(maps).mean(axis=0))
 
 
 def walk_recording(
-    walk: list[Stay], room: Room, tapes: list[Tape], order: int, task: Task
+    walk: list[Waypoint], room: Room, signals: list[SourceSignal], order: int, task: Task
 ) -> tuple[Recording, list[Track]]:
-    acoustics, loops = Acoustics(room, WALK_RATE), [tape.at(WALK_RATE) for tape in tapes]
-    glide = Glide(walk)
-    sound = glide_sound(glide, acoustics, order, loops, task.progress)
+    acoustics, loops = Acoustics(room, WALK_RATE), [signal.at(WALK_RATE) for signal in signals]
+    trajectory = Trajectory(walk)
+    sound = trajectory_sound(trajectory, acoustics, order, loops, task.progress)
     sound /= max(sound.max(), -sound.min(), 1)
-    return Recording(sound, WALK_RATE, name="OtoWorld walk"), glide.tracks(room)
+    return Recording(sound, WALK_RATE, name="OtoWorld walk"), trajectory.tracks(room)

@@ -21,14 +21,14 @@ def quick_oracle() -> OracleAgent:
     return OracleAgent(max_poses=400_000)
 
 
-class Verdict(NamedTuple):
+class BaselineSteps(NamedTuple):
     oracle_steps: int | None
     """None if it found no way."""
     random_steps: float
     """The mean of many runs, each stopped at a thousand steps."""
 
 
-class Referee(QObject):
+class BaselinePlay(QObject):
     changed = pyqtSignal()
 
     def __init__(self, model: OtoWorldModel) -> None:
@@ -37,7 +37,7 @@ class Referee(QObject):
         self.worker = Worker(self)
         self.path: np.ndarray | None = None
         """The oracle's positions: from here on, or from the start once the episode is over."""
-        self.verdict: Verdict | None = None
+        self.steps: BaselineSteps | None = None
         self._asked: tuple = ()
         model.changed.connect(self._update)
 
@@ -47,7 +47,7 @@ class Referee(QObject):
         question = (model.episode, model.steps, model.outcome) if wanted else ()
         if question == self._asked:
             return
-        self._asked, self.verdict = question, None
+        self._asked, self.steps = question, None
         if not wanted:
             self.worker.cancel()
             self._show((None, None))
@@ -57,12 +57,14 @@ class Referee(QObject):
         job = partial(_play_baselines, start.fork(_STEP_LIMIT), over)
         self.worker.submit("Planning", job, self._show)
 
-    def _show(self, result: tuple[np.ndarray | None, Verdict | None]) -> None:
-        self.path, self.verdict = result
+    def _show(self, found: tuple[np.ndarray | None, BaselineSteps | None]) -> None:
+        self.path, self.steps = found
         self.changed.emit()
 
 
-def _play_baselines(start: Episodes, scored: bool, task: Task) -> tuple[np.ndarray, Verdict | None]:
+def _play_baselines(
+    start: Episodes, scored: bool, task: Task
+) -> tuple[np.ndarray, BaselineSteps | None]:
     """The oracle's positions and, if `scored`, its steps and those of random play."""
     oracle, path = start.fork(_STEP_LIMIT), [start.world.position[0]]
     for world in oracle.play(quick_oracle()):
@@ -77,4 +79,6 @@ def _play_baselines(start: Episodes, scored: bool, task: Task) -> tuple[np.ndarr
             task.progress(step / _STEP_LIMIT)
         steps += int(playing.sum())
         playing &= ~random.step(actions)[1]
-    return np.array(path), Verdict(len(path) - 1 if oracle.won[0] else None, steps / _RANDOM_RUNS)
+    return np.array(path), BaselineSteps(
+        len(path) - 1 if oracle.won[0] else None, steps / _RANDOM_RUNS
+    )

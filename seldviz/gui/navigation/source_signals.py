@@ -1,4 +1,4 @@
-"""A source's sound, read once and then had at whatever rate each listener needs."""
+"""A source's sound, read once and resampled to each rate that is asked for."""
 
 from pathlib import Path
 
@@ -9,11 +9,11 @@ from seldcore.navigation.loops import is_builtin, load_loop
 from seldviz.gui.shared.audio_output import RATE
 
 
-class Tape:
-    """`take` counts the sources that already play this sound. Each starts elsewhere in it."""
+class SourceSignal:
+    """`repeat` counts the sources that already play this sound. Each starts elsewhere in it."""
 
-    def __init__(self, sound: str, take: int) -> None:
-        self._sound, self._take = sound, take
+    def __init__(self, sound: str, repeat: int) -> None:
+        self._sound, self._repeat = sound, repeat
         self._full = load_loop(sound, RATE)
         self._loops: dict[int, np.ndarray] = {}
 
@@ -24,7 +24,7 @@ class Tape:
                 builtin = is_builtin(self._sound)
                 sound = self._sound if builtin else resample(loop, RATE, sample_rate)
                 loop = load_loop(sound, sample_rate, self._sound)
-            shift = round(self._take * 0.618 * len(loop))
+            shift = round(self._repeat * 0.618 * len(loop))
             self._loops[sample_rate] = np.roll(loop, shift) if shift else loop
         return self._loops[sample_rate]
 

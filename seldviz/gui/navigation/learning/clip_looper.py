@@ -8,7 +8,7 @@ _FADE = fade_in(240)[:, None]
 _GAIN, _LOUDEST = 2.0, 0.4
 
 
-class Earphone:
+class ClipLooper:
     """Each step brings a new clip. It goes round until the next one comes."""
 
     def __init__(self) -> None:

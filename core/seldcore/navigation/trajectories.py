@@ -1,14 +1,16 @@
-"""A walk as a carried microphone would take it: gliding and turning from each pose to the next."""
+"""A walk that has been taken: its waypoints, the smooth path through them, and true directions."""
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from seldcore.localisation.frames import FRAME_S, frame_centres_s
-from seldcore.navigation.walks import Stay, source_directions
 from seldcore.navigation.world import WorldState
+from seldcore.simulation.floor_plans import in_sight
 from seldcore.simulation.rooms import Room
+from seldcore.spatial.directions import to_vectors
 from seldcore.spatial.tracks import Track
 
 SWING_DEG_S = 25.0
@@ -17,15 +19,40 @@ _MOVE_S = (0.8, 8.0)
 _SHORTEST_REST_S = 0.5
 
 
-def paced(walk: Sequence[Stay]) -> list[Stay]:
-    """Each stay with the time that the move out of it takes, and any rest as a stay of its own."""
-    stays = []
+class Waypoint(NamedTuple):
+    """A world state, and the time from it to the next."""
+
+    state: WorldState
+    duration_s: float
+
+
+def start_times_s(walk: Sequence[Waypoint]) -> np.ndarray:
+    """When each waypoint begins, and then when the walk ends."""
+    return np.cumsum([0, *(waypoint.duration_s for waypoint in walk)])
+
+
+def ending(walk: Sequence[Waypoint], longest_s: float) -> list[Waypoint]:
+    """As much of a walk's end as fits."""
+    return list(walk[-int(np.searchsorted(start_times_s(walk[::-1])[1:], longest_s, "right")) :])
+
+
+def source_directions(room: Room, state: WorldState) -> tuple[np.ndarray, np.ndarray]:
+    """Each source's unit vector in the agent's axes, and whether its direct sound is heard."""
+    (x, y), offsets = state.position, state.sources - state.position
+    azimuth_deg = np.degrees(np.arctan2(offsets[:, 1], offsets[:, 0])) - state.heading_deg
+    seen = [in_sight(room.plan, x, y, to_x, to_y) for to_x, to_y in state.sources]
+    return to_vectors(azimuth_deg, 0), state.sounding & seen
+
+
+def paced(walk: Sequence[Waypoint]) -> list[Waypoint]:
+    """The walk with each move given the time that it needs, and any rest split off before it."""
+    waypoints = []
     for (state, duration_s), (following, _) in pairwise(walk):
         move_s = float(np.clip(_swing_deg(state, following) / SWING_DEG_S, *_MOVE_S))
         if duration_s - move_s >= _SHORTEST_REST_S:
-            stays.append(Stay(state, duration_s - move_s))
-        stays.append(Stay(state, move_s))
-    return [*stays, walk[-1]]
+            waypoints.append(Waypoint(state, duration_s - move_s))
+        waypoints.append(Waypoint(state, move_s))
+    return [*waypoints, walk[-1]]
 
 
 def _swing_deg(start: WorldState, end: WorldState) -> float:
@@ -36,14 +63,14 @@ def _swing_deg(start: WorldState, end: WorldState) -> float:
     return abs(turn_deg) + 8 * np.degrees(np.abs(np.diff(bearings, axis=0)).max(initial=0))
 
 
-class Glide:
-    """Passes through each stay's pose as that stay begins."""
+class Trajectory:
+    """A smooth path that passes through each waypoint's state at its start time."""
 
-    def __init__(self, walk: Sequence[Stay]) -> None:
+    def __init__(self, walk: Sequence[Waypoint]) -> None:
         from scipy.interpolate import PchipInterpolator
 
-        self.states = [*(stay.state for stay in walk), walk[-1].state]
-        self.times_s = np.cumsum([0, *(stay.duration_s for stay in walk)])
+        self.states = [*(waypoint.state for waypoint in walk), walk[-1].state]
+        self.times_s = start_times_s(walk)
         self.duration_s = float(self.times_s[-1])
         positions, headings_deg, sources, _ = zip(*self.states, strict=True)
         # Monotone cubics never overshoot into a wall, and run on through a row of like moves.
