@@ -157,6 +157,10 @@ class Table:
         """Whether its header starts with these very words, and not with others that mean them."""
         return self._headings[: len(headings)] == list(map(_folded, headings))
 
+    def unknown_headings(self) -> list[str]:
+        """The headings that name no column, in lower case and without punctuation."""
+        return [heading for heading in self._headings if heading not in self._names]
+
     def texts(self, name: str) -> list[str]:
         return np.strings.strip(self._column(name)).tolist()
 

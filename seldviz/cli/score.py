@@ -13,10 +13,13 @@ from seldcore.evaluation.file_scores import (
     paired_files,
     score_files,
 )
+from seldcore.evaluation.frames import SCORED_FRAME_S
 from seldcore.evaluation.metrics import METRICS, Scores, pooled
 from seldcore.progress import reporting
 from seldcore.wording import counted
 from seldviz.cli.terminal import complain, progress_bar
+
+_READING = ("estimates_dialect", "estimates_frame_s", "reference_dialect", "reference_frame_s")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,8 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--frame-ms",
         type=int,
         choices=(20, 100),
-        default=20,
-        help="The frame of four-column files (frame, class, azimuth, elevation). Default: 20.",
+        help="The frame of four-column files (frame, class, azimuth, elevation). "
+        "Default: 20, with a refusal if 100 would fit the other file better.",
     )
 
 
@@ -44,12 +47,11 @@ def run(arguments: argparse.Namespace) -> int:
     pairs, spare = paired_files(arguments.estimates, arguments.reference)
     results: dict[Path, FileScores] = {}
     problems = []
+    frame_s = arguments.frame_ms and arguments.frame_ms / 1000
     with progress_bar("Scoring") as progress:
         for estimates, reference in reporting(pairs, progress):
             try:
-                results[reference] = score_files(
-                    estimates, reference, arguments.duration, arguments.frame_ms / 1000
-                )
+                results[reference] = score_files(estimates, reference, arguments.duration, frame_s)
             except InputError as error:
                 problems.append(str(error))
     for problem in dict.fromkeys(problems):
@@ -84,6 +86,17 @@ def _as_text(results: dict[Path, FileScores]) -> str:
         if lengths_s:
             files = counted(len(lengths_s), "file")
             lines.append(f"Scored {sum(lengths_s):g} s of {files}: {words}.")
+    lines.append(f"Compared on frames of {1000 * SCORED_FRAME_S:g} ms, blind to class.")
+    for side in ("estimates", "reference"):
+        readings = (
+            (r[f"{side}_dialect"], r[f"{side}_frame_s"]) for r in map(vars, results.values())
+        )
+        dialects = ", ".join(
+            dialect + (f" with frames of {1000 * frame_s:g} ms" if frame_s else "")
+            for dialect, frame_s in dict.fromkeys(readings)
+            if dialect
+        )
+        lines.append(f"Read the {side} as: {dialects or 'none'}.")
     return "\n".join(lines)
 
 
@@ -105,6 +118,9 @@ def _as_json(results: dict[Path, FileScores], problems: list[str]) -> str:
     )
     files = {
         str(file): entry(result.scores, result.duration_s, result.duration_from)
+        | {name: getattr(result, name) for name in _READING}
         for file, result in results.items()
     }
-    return json.dumps({"version": 1, **total, "files": files, "problems": problems}, indent=2)
+    assumed = {"frame_s": SCORED_FRAME_S, "blind_to_class": True}
+    document = {"version": 1, **total, **assumed, "files": files, "problems": problems}
+    return json.dumps(document, indent=2)

@@ -1,5 +1,6 @@
 """Reading references and estimates: our two CSV layouts, users' own and the DCASE dialects."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,6 +20,10 @@ MAX_TOTAL_S = 10 * MAX_TIME_S
 """The most that the lengths of a file's events may add up to."""
 DCASE_EVENTS_HEADER = ("sound_event_recording", "start_time", "end_time", "ele", "azi", "dist")
 _LINK_DEG = 30.0
+_MOTION = re.compile(r"velocity|speed|^ang.*vel|^(az|el).*(dir|end|stop|rate)|^(end|stop)(az|el)")
+"""Headings, folded, by which a table of events says that they move."""
+_SKIPPED_SOURCE_NUMBERS = 10
+"""How many numbers the source column of a DCASE file is taken to leave out, at most."""
 
 _COLUMNS = {
     "source": (
@@ -36,7 +41,7 @@ _COLUMNS = {
     "azimuth_deg": AZIMUTH,
     "elevation_deg": ELEVATION,
     "distance": ("distance", "distance_m", "distance_cm", "dist"),
-    "turn_deg_s": ("turn_deg_s",),
+    "turn_deg_s": ("turn_deg_s", "ang_vel"),
     **{axis: (axis,) for axis in "xyz"},
 }
 
@@ -79,6 +84,8 @@ class Annotation:
     """Each is named after its sound or class."""
     dialect: str
     """A key of `DIALECTS`."""
+    frame_s: float | None = None
+    """How long its numbered frames were taken to be. None if it gives times in seconds."""
 
     @property
     def is_estimate(self) -> bool:
@@ -88,17 +95,19 @@ class Annotation:
 def read_annotation(path: PathLike, four_column_frame_s: float | None = None) -> Annotation:
     """Read any of `DIALECTS`. Files of frame, class, azimuth and elevation have 20 ms frames."""
     table, dialect = _opened(path)
+    frame_s = DIALECTS[dialect].frame_s
+    if dialect == "dcase2019":
+        frame_s = four_column_frame_s or frame_s
     if dialect in ("tracks", "directions"):
         tracks, rows = _timed_tracks(table)
-    elif frame_s := DIALECTS[dialect].frame_s:
-        chosen_s = four_column_frame_s if dialect == "dcase2019" else None
-        tracks, rows = _framed_tracks(table, chosen_s or frame_s)
+    elif frame_s:
+        tracks, rows = _framed_tracks(table, frame_s)
     else:
         tracks, rows = _event_tracks(table)
     if "class" in table.columns:
         names = table.texts("class")
         tracks = [replace(track, name=names[row]) for track, row in zip(tracks, rows, strict=True)]
-    return Annotation(tracks, dialect)
+    return Annotation(tracks, dialect, frame_s)
 
 
 def dialect_of(path: PathLike) -> str:
@@ -111,14 +120,33 @@ def _opened(path: PathLike) -> tuple[Table, str]:
         return table, _dialect_by_header(table)
     dialect = _dialect_by_shape(table)
     table.columns = {name: table.margin + i for i, name in enumerate(DIALECTS[dialect].columns)}
+    if dialect == "dcase2020" and _may_end_in_distance(table):
+        raise InputError(
+            f"{path} may hold a source's number and two angles, or two angles and a distance; add "
+            "the header frame,class,source,azimuth,elevation or "
+            "frame,class,azimuth,elevation,distance."
+        )
     return table, dialect
+
+
+def _may_end_in_distance(table: Table) -> bool:
+    """Whether five columns with no header look like frame, class, azimuth, elevation, distance."""
+    third, fourth, fifth = map(table.numbers, ("source", *_ANGLES))
+    if np.abs(fourth).max() > 90 or fifth.min() < 0:
+        return False
+    sources = np.unique(third)
+    numbered = sources[0] >= 0 and sources[-1] < len(sources) + _SKIPPED_SOURCE_NUMBERS
+    only_fifth_has_decimals = (fifth % 1).any() and not (fourth % 1).any()
+    # A source that moves at a fixed distance passes through many whole azimuths.
+    circles = len(sources) > _SKIPPED_SOURCE_NUMBERS and fifth.min() == fifth.max() > 0
+    return bool(not numbered or (sources % 1).any() or only_fifth_has_decimals or circles)
 
 
 def _dialect_by_header(table: Table) -> str:
     has = table.columns.__contains__
     if has("time_s"):
         return "tracks" if table.is_headed(DIALECTS["tracks"].columns) else "directions"
-    if table.is_headed(DCASE_EVENTS_HEADER):
+    if table.is_headed(DCASE_EVENTS_HEADER[:5]):
         return "dcase2019-events"
     if has("onset_s") or has("offset_s"):
         return "reference" if has("turn_deg_s") else "events"
@@ -188,6 +216,11 @@ def _identities(table: Table, names: tuple[str, ...], rows: int) -> np.ndarray:
 
 def _event_tracks(table: Table) -> tuple[list[Track], list[int]]:
     """The tracks, and the row at which each starts."""
+    if moving := [heading for heading in table.unknown_headings() if _MOTION.search(heading)]:
+        raise InputError(
+            f"{table.path} has a column {moving[0]} for a motion that seldviz cannot follow; "
+            "give turn_deg_s for turns in azimuth, or a row for each frame."
+        )
     onset_s, offset_s = table.numbers("onset_s"), table.numbers("offset_s")
     _require_times(table, onset_s, offset_s)
     table.require(offset_s >= onset_s, "ends before it starts; correct its times.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from seldcore.audio.reading import AudioFile
 from seldcore.errors import InputError
-from seldcore.evaluation.annotations import MAX_TIME_S, read_annotation
+from seldcore.evaluation.annotations import MAX_TIME_S, Annotation, read_annotation
 from seldcore.evaluation.metrics import Scores, last_offset_s, score
 from seldcore.evaluation.references import audio_beside
 from seldcore.files import PathLike
@@ -16,6 +16,8 @@ DURATION_SOURCES = {
     "given": "the duration given",
     "events": "the time up to the last event in either file",
 }
+_LONG_FRAME_S = 0.1
+"""The frame of every DCASE challenge since 2020, whose files also circulate with four columns."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,9 @@ class FileScores:
     """A key of `DURATION_SOURCES`."""
     estimates_dialect: str | None
     reference_dialect: str
+    estimates_frame_s: float | None = None
+    reference_frame_s: float | None = None
+    """How long each file's numbered frames were taken to be. None if it gives seconds."""
 
 
 def score_files(
@@ -46,8 +51,41 @@ def score_files(
         duration_s, source = file.shape[0] / file.sample_rate, "audio"
     elif duration_s is None:
         duration_s, source = last_offset_s(tracks, true.tracks), "events"
-    scores = score(tracks, true.tracks, duration_s)
-    return FileScores(scores, duration_s, source, found.dialect if found else None, true.dialect)
+    if estimates and found and four_column_frame_s is None:
+        limit_s = MAX_TIME_S if source == "events" else duration_s
+        _require_short_frames(estimates, found, true, limit_s)
+        _require_short_frames(reference, true, found, limit_s)
+    return FileScores(
+        score(tracks, true.tracks, duration_s),
+        duration_s,
+        source,
+        found.dialect if found else None,
+        true.dialect,
+        found.frame_s if found else None,
+        true.frame_s,
+    )
+
+
+def _require_short_frames(
+    path: PathLike, read: Annotation, other: Annotation, limit_s: float
+) -> None:
+    """Refuse to take four columns as 20 ms frames if 100 ms would fit the other file better."""
+    if read.dialect != "dcase2019" or other.dialect == "dcase2019" or not read.frame_s:
+        return
+    if last_offset_s(read.tracks) * _LONG_FRAME_S / read.frame_s > limit_s + _LONG_FRAME_S:
+        return
+    stretched = read_annotation(path, _LONG_FRAME_S)
+    if _overlap(stretched, other) > _overlap(read, other):
+        raise InputError(
+            f"{path} has four columns, which usually mean frames of 20 ms, but 100 ms fit the "
+            "other file better; give --frame-ms 100 or 20 (four_column_frame_s in Python)."
+        )
+
+
+def _overlap(one: Annotation, other: Annotation) -> float:
+    """From 0 to 2: how much they sound at the same times, plus how much in the same places too."""
+    scores = score(one.tracks, other.tracks)
+    return 2 * (scores.matches + scores.hits) / max(scores.references + scores.estimates, 1)
 
 
 def paired_files(
