@@ -158,3 +158,11 @@ def test_a_split_recordings_reference_has_the_stem_of_its_output(folder):
     (folder / "take.csv").write_text("0,1,0,90,20\n")
     assert reference_beside(folder / "take_W.wav") == folder / "take.csv"
     assert score_files("out/take.csv", "take.csv").duration_from == "audio"
+
+
+def test_the_summary_says_why_nothing_was_found(capsys):
+    soundfile.write("diffuse.wav", np.random.default_rng(0).normal(0, 0.1, (RATE, 4)), RATE)
+    flags = ["--convention", "ambix", "--min-pts", "30"]
+    assert main(["locate", "diffuse.wav", "-o", "a.csv", *flags]) == 0
+    notes = locate("diffuse.wav", convention="ambix", min_pts=30).notes
+    assert notes and " ".join(notes) in capsys.readouterr().out

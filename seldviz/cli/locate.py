@@ -1,6 +1,7 @@
 """Find the sound sources in Ambisonic recordings."""
 
 import argparse
+import io
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -35,7 +36,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="A .csv for one recording, or a folder for STEM.csv. Default: standard output.",
     )
-    add("--format", choices=_WRITERS, default="tracks", help="The CSV's dialect. Default: tracks.")
+    add(
+        "--format",
+        choices=_WRITERS,
+        default="tracks",
+        help="The CSV's dialect. Default: tracks. The DCASE challenge's own scorer takes dcase2019 "
+        "for 2019, dcase2020-xyz for 2020 to 2022, dcase2024-xyz for 2023, and starss23 for 2024. "
+        "dcase2020 and dcase2019-events are the layouts of references.",
+    )
     add("--start", type=float, metavar="S", help="Analyse from this second on.")
     add("--end", type=float, metavar="S", help="Analyse up to this second.")
     add_overwrite_flag(parser)
@@ -195,12 +203,15 @@ def _locate(job: _Job, progress: Progress = unreported) -> tuple[str, list[Track
     found = counted(len(tracks), "source") if tracks else "no sources"
     written = f", written to {', '.join(map(str, job.outputs.values()))}" if job.outputs else ""
     sentences = [f"{job.path}: {found}{written}.", recording.why, *project.notes]
-    if edited.unmatched:
-        sentences.append(f"{counted(edited.unmatched, 'edit')} found no source to act on.")
+    sentences += [*result.notes, *edited.refusals]
+    if idle := edited.unmatched - len(edited.refusals):
+        sentences.append(f"{counted(idle, 'edit')} found no source to act on.")
     return " ".join(sentences), [] if job.outputs else tracks
 
 
 def _report(job: _Job, summary: str, tracks: list[Track]) -> None:
     say(summary, sys.stdout if job.outputs else sys.stderr)
     if not job.outputs:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # the same bytes as -o would write
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
         write_rows(sys.stdout, track_rows(tracks))

@@ -6,7 +6,7 @@ from seldcore.evaluation.annotations import read_annotation
 from seldcore.evaluation.dialect_writers import DCASE_WRITERS
 from seldcore.evaluation.metrics import score
 from seldcore.localisation.tracks_csv import write_tracks
-from seldcore.projects.edits import Edits
+from seldcore.projects.edits import Anchor, Edit, Edits
 from seldcore.spatial.directions import to_vectors
 from seldcore.spatial.tracks import Track
 from tests.projects.scene import track
@@ -87,3 +87,24 @@ def test_deleting_a_ghost_spares_its_neighbour_and_a_source_that_swallows_it():
 def test_an_endless_name_is_refused():
     with pytest.raises(InputError, match="too long"):
         Edits().named(TRACKS[0], "a" * 999)
+
+
+@pytest.mark.parametrize(
+    "other", [track(2, 1, 3, -30), track(2, 1, 1.1, 30), track(2, 0, 2, -150, 40)]
+)
+def test_sources_that_sound_at_once_far_apart_are_not_merged(other):
+    with pytest.raises(InputError, match=r"sources 1 and 2 sound at the same time \d+° apart"):
+        Edits().merged([track(1, 0, 2, -150), other])
+
+
+def test_turns_that_barely_overlap_merge_with_no_direction_between_them():
+    turns = [track(1, 0, 1.05, -150), track(2, 1, 2, -30)]
+    (merged,) = Edits().merged(turns).apply(turns).tracks
+    assert set(merged.azimuth_deg.round()) == {-150, -30}
+
+
+def test_a_stored_merge_of_such_sources_is_left_out_and_named():
+    tracks = [track(1, 0, 2, -150), track(2, 1, 3, -30)]
+    edited = Edits((Edit("merge", tuple(map(Anchor.of, tracks))),)).apply(tracks)
+    assert (edited.tracks, edited.unmatched) == (tracks, 1)
+    assert "not applied, as sources 1 and 2" in edited.refusals[0]

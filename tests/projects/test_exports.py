@@ -106,3 +106,11 @@ def test_an_export_replaces_its_own_kind_but_no_reference_or_recording(result, t
         with pytest.raises(InputError, match="another name"):
             export(path, result)
     assert ((tmp_path / "truth.txt").read_text(), take.read_bytes()) == (reference, filmed)
+
+
+def test_a_merged_source_has_a_label_for_each_turn(tmp_path, result):
+    export(tmp_path / "a.txt", result, edits=Edits().merged(result.tracks))
+    rows = [line.split("\t") for line in (tmp_path / "a.txt").read_text().splitlines()]
+    times_s = [float(cell) for row in rows for cell in row[:2]]
+    assert times_s == pytest.approx([0.1, 0.5, 1.3, 1.7], abs=0.05)
+    assert [row[2] for row in rows] == ["Source 1 (50, 10)", "Source 1 (-130, 10)"]

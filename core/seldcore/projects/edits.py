@@ -13,11 +13,16 @@ import numpy as np
 from seldcore.errors import InputError
 from seldcore.spatial.directions import angle_between_deg, normalised, to_angles, to_vectors
 from seldcore.spatial.tracks import Track
+from seldcore.wording import clock
 
 MAX_NAME_LENGTH = 200
 ACTIONS = ("name", "merge", "delete")
 _ANCHOR_POINTS = 24
 _SAME_DEG = 10.0
+MAX_MERGE_DEG = 30.0
+"""Sources that sound at once and lie farther apart than this cannot be one source."""
+_MAX_CLASH_FRAMES = 6
+"""About 0.1 s. The tail of one turn may overlap the start of the next by this much."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,9 @@ class Edited(NamedTuple):
     sources: np.ndarray
     """Indexed by a source's number before the edits: its number now, or 0 if it is deleted."""
     unmatched: int
-    """How many edits found no source to act on."""
+    """How many edits were not applied, because they found no source or were refused."""
+    refusals: tuple[str, ...] = ()
+    """A sentence for each merge that was not applied because its sources cannot be one."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +85,8 @@ class Edits:
 
     def merged(self, tracks: Iterable[Track]) -> "Edits":
         """The merged source has the lowest number among them, and the first name."""
+        tracks = list(tracks)
+        require_mergeable(tracks)
         return self._with(Edit("merge", tuple(map(Anchor.of, tracks))))
 
     def deleted(self, tracks: Iterable[Track]) -> "Edits":
@@ -91,10 +100,13 @@ class Edits:
         tracks = sorted(tracks, key=lambda track: track.source)
         sources = np.arange(tracks[-1].source + 1 if tracks else 1)
         spans_s = np.array([(track.onset_s, track.offset_s) for track in tracks]).reshape(-1, 2)
-        unmatched = 0
+        unmatched, refusals = 0, []
         for edit in self.steps:
             found = (_matches(anchor, edit.action, tracks, spans_s) for anchor in edit.anchors)
             rows = sorted({row for rows in found for row in rows})
+            if edit.action == "merge" and (clash := _clash([tracks[row] for row in rows])):
+                refusals.append(f"A merge was not applied, as {clash}.")
+                rows = []
             unmatched += not rows
             if edit.action == "name":
                 for row in rows:
@@ -106,7 +118,7 @@ class Edits:
                     kept = tracks[rows[0]] = _merged([tracks[row] for row in rows])
                     sources[gone], spans_s[rows[0]] = kept.source, (kept.onset_s, kept.offset_s)
         left = np.flatnonzero(~np.isnan(spans_s[:, 0]))
-        return Edited([tracks[row] for row in left], sources, unmatched)
+        return Edited([tracks[row] for row in left], sources, unmatched, tuple(refusals))
 
 
 def checked_name(name: str) -> str:
@@ -115,6 +127,38 @@ def checked_name(name: str) -> str:
     if len(name) > MAX_NAME_LENGTH:
         raise InputError(f"A name of {len(name)} characters is too long; use {MAX_NAME_LENGTH}.")
     return name
+
+
+def require_mergeable(tracks: Sequence[Track]) -> None:
+    """Refuse sources that sound at once far apart, whose mean direction is where nothing is."""
+    if clash := _clash(tracks):
+        raise InputError(f"These cannot be merged, as {clash}; give them one name instead.")
+
+
+def _clash(tracks: Sequence[Track]) -> str:
+    """A clause on two of the tracks that cannot be one source, or "" if there are none."""
+    if len(tracks) < 2:
+        return ""
+    time_s, vectors, first, frame = _joined_frames(tracks)
+    owner = np.repeat(np.arange(len(tracks)), [len(track.time_s) for track in tracks])
+    apart_deg = angle_between_deg(vectors, vectors[first[frame]])
+    far = np.flatnonzero(apart_deg > MAX_MERGE_DEG)
+    pairs = np.column_stack([owner[first[frame[far]]], owner[far]])
+    for pair, index, count in zip(*np.unique(pairs, True, False, True, axis=0), strict=True):
+        one, other = (tracks[row] for row in pair)
+        if count > min(_MAX_CLASH_FRAMES, len(one.time_s) / 2, len(other.time_s) / 2):
+            return (
+                f"sources {one.source} and {other.source} sound at the same time "
+                f"{apart_deg[far[index]]:.0f}° apart, at {clock(time_s[far[index]])}"
+            )
+    return ""
+
+
+def _joined_frames(tracks: Sequence[Track]) -> tuple[np.ndarray, ...]:
+    """Every row's time and direction, each distinct frame's first row, and each row's frame."""
+    time_s = np.concatenate([track.time_s for track in tracks])
+    _, first, frame = np.unique(time_s.round(6), return_index=True, return_inverse=True)
+    return time_s, np.concatenate([track.vectors for track in tracks]), first, frame
 
 
 def _matches(anchor: Anchor, action: str, tracks: list[Track], spans_s: np.ndarray) -> list[int]:
@@ -141,13 +185,14 @@ def _matches(anchor: Anchor, action: str, tracks: list[Track], spans_s: np.ndarr
 
 
 def _merged(tracks: list[Track]) -> Track:
-    """Frames that they share get their mean direction. The pauses between them stay empty."""
-    every_s = np.concatenate([track.time_s for track in tracks])
-    _, first, frame = np.unique(every_s.round(6), return_index=True, return_inverse=True)
+    """One track, with no frames in the pauses between them.
+
+    A frame that they share gets their mean direction, or the first one's if they lie far apart.
+    """
+    every_s, vectors, first, frame = _joined_frames(tracks)
+    near = angle_between_deg(vectors, vectors[first[frame]]) <= MAX_MERGE_DEG
     sums = np.zeros((len(first), 3))
-    np.add.at(sums, frame, np.concatenate([track.vectors for track in tracks]))
-    cancelled = ~sums.round(9).any(axis=1)
-    sums[cancelled] = np.concatenate([track.vectors for track in tracks])[first[cancelled]]
+    np.add.at(sums, frame[near], vectors[near])
     energy = sum(len(track.time_s) * 10 ** (track.level_db / 10) for track in tracks)
     return Track(
         tracks[0].source,

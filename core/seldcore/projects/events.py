@@ -48,6 +48,7 @@ def _event(track: Track) -> dict[str, Any]:
         "name": track.name,
         "onset_s": _rounded(track.onset_s),
         "offset_s": _rounded(track.offset_s),
+        "pauses_s": _rounded(np.array(track.pauses_s)),
         "azimuth_deg": _rounded(azimuth_deg),
         "elevation_deg": _rounded(elevation_deg),
         "level_db": _rounded(track.level_db) if isfinite(track.level_db) else None,
@@ -63,9 +64,10 @@ def _rounded(values: np.ndarray | float) -> Any:
 
 
 def write_labels(path: PathLike, tracks: Sequence[Track]) -> None:
-    """Audacity's label track: start, end and text, between tabs."""
+    """Audacity's label track: start, end and text, between tabs. A pause ends a label."""
     lines = []
-    for track in sorted(tracks, key=lambda track: track.onset_s):
+    turns = (piece for track in tracks for piece in track.pieces())
+    for track in sorted(turns, key=lambda track: track.onset_s):
         azimuth_deg, elevation_deg = map(round, track.mean_angles_deg)
         text = checked_name(track.name) or f"Source {track.source} ({azimuth_deg}, {elevation_deg})"
         lines.append(f"{track.onset_s:.6f}\t{track.offset_s:.6f}\t{as_text_cell(text)}\n")
