@@ -4,10 +4,14 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from seldcore import kernel_cache
+
 if TYPE_CHECKING:
     from seldcore.audio.recording import Recording, open_recording
     from seldcore.errors import InputError
     from seldcore.projects.locating import locate
+
+kernel_cache.make_optional()
 
 __all__ = ["InputError", "Recording", "locate", "open_recording"]
 

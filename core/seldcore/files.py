@@ -1,7 +1,10 @@
 """Reading text and versioned TOML documents, with one sentence for what goes wrong."""
 
 import csv
+import errno
 import hashlib
+import json
+import math
 import os
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,6 +17,7 @@ from seldcore.errors import InputError
 PathLike = str | os.PathLike[str]
 
 MAX_DOCUMENT_BYTES = 2**20
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _DIGEST_BLOCKS, _DIGEST_BLOCK_BYTES = 256, 2**16
 
 
@@ -22,9 +26,17 @@ def explaining_writes(path: PathLike) -> Iterator[None]:
     """Put the system's refusal to write `path` into one sentence."""
     try:
         yield
-    except OSError as error:
+    except InputError:
+        raise
+    except Exception as error:
+        # On a full disk a library may fail again as it cleans up, and raise that second error.
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, OSError):
+            cause = cause.__context__
+        if not isinstance(cause, OSError) or (cause is not error and cause.errno not in DISK_FULL):
+            raise
         raise InputError(
-            f"{path} cannot be written ({error.strerror}); choose another place."
+            f"{path} cannot be written ({cause.strerror or cause}); choose another place."
         ) from error
 
 
@@ -87,10 +99,39 @@ def quick_digest(file: Path) -> str:
 
 def document_table(path: PathLike) -> dict[str, Any]:
     """A TOML file as it stands."""
+    text = read_text(path, MAX_DOCUMENT_BYTES)
     try:
-        return tomllib.loads(read_text(path, MAX_DOCUMENT_BYTES))
-    except tomllib.TOMLDecodeError as error:
+        table = tomllib.loads(text, parse_float=_finite_float)
+        json.loads(json.dumps(table, default=str), parse_int=_small_int)  # tomllib has no such hook
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}; correct that line.") from error
+    except (OverflowError, ValueError) as error:  # Python's own limit on digits is a ValueError
+        raise _too_large(path) from error
+    return table
+
+
+def json_value(text: str, path: PathLike) -> Any:
+    """As `json.loads`, but a number that is too large to compute with is an `InputError`."""
+    try:
+        return json.loads(text, parse_int=_small_int, parse_float=_finite_float)
+    except OverflowError as error:
+        raise _too_large(path) from error
+
+
+def _small_int(text: str) -> int:
+    if abs(float(text)) > 2**63:
+        raise OverflowError
+    return int(text)
+
+
+def _finite_float(text: str) -> float:
+    if math.isinf(value := float(text)) and "inf" not in text:
+        raise OverflowError
+    return value
+
+
+def _too_large(path: PathLike) -> InputError:
+    return InputError(f"{path} holds a number that is far too large; correct it.")
 
 
 def read_document(path: PathLike, kind: str, version: int) -> dict[str, Any]:

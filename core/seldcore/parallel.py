@@ -2,12 +2,13 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any, Generic, Self, TypeVar
 
@@ -161,13 +162,24 @@ def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
-        while os.getppid() == first_parent:
-            time.sleep(_POLL_S)
+        wait_for_parent_to_end(parent)
         os._exit(1)
 
-    # On Windows a launcher can stand between the two.
-    first_parent = parent if os.name == "posix" else os.getppid()
     threading.Thread(target=watch, daemon=True).start()
+
+
+def wait_for_parent_to_end(parent: int) -> None:
+    """Return once the process with that id, which started this one, has ended."""
+    if sys.platform == "win32":
+        # There `os.getppid` goes on giving a dead parent's id, or gives that of a launcher.
+        import _winapi
+
+        with suppress(OSError):  # it has ended already
+            handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)
+            _winapi.WaitForSingleObject(handle, _winapi.INFINITE)
+    else:
+        while os.getppid() == parent:
+            time.sleep(_POLL_S)
 
 
 def _cluster_lanes(address: str, stack: ExitStack) -> list[Executor]:

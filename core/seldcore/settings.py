@@ -4,7 +4,7 @@ import dataclasses
 import numbers
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from seldcore.errors import InputError
 
@@ -43,7 +43,7 @@ class Setting:
         elif isinstance(self.default, bool) or isinstance(value, bool):
             if type(value) is type(self.default):
                 return value
-        elif isinstance(value, numbers.Real) and self.low <= float(value) <= self.high:
+        elif isinstance(value, numbers.Real) and self.low <= cast(float, value) <= self.high:
             converted = type(self.default)(value)
             if converted == value:
                 return converted

@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import io
 import os
 import pkgutil
 import sys
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import seldviz.cli
 from seldcore.errors import InputError
+from seldcore.files import DISK_FULL
 from seldviz.cli.terminal import Parser, complain
 
 COMMANDS = [
@@ -25,21 +27,40 @@ COMMANDS = [
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    # Redirected on Windows, output is in a code page that lacks most of the world's letters.
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors != "backslashreplace":
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        if words and words[0] in COMMANDS:
-            if argv is None:  # the process is ours
-                _collect_less()
-            return _run_command(words[0], words[1:])
-        return _open_window(words)
+        try:
+            if words and words[0] in COMMANDS:
+                if argv is None:  # the process is ours
+                    _collect_less()
+                return _run_command(words[0], words[1:])
+            return _open_window(words)
+        finally:
+            print(end="", flush=True)  # so that a failure to write is met here, and not at exit
     except InputError as error:
         complain(error)
         return 2
     except BrokenPipeError:  # piped into `head`, say
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
         return 0
+    except OSError as error:
+        if error.errno not in DISK_FULL:
+            raise
+        _drop_output()
+        complain(
+            f"{error.filename or 'The output'} cannot be written ({error.strerror}); make room."
+        )
+        return 2
     except KeyboardInterrupt:
         complain("Interrupted.")
         return 130
+
+
+def _drop_output() -> None:
+    """Python would try again at exit to write what is left in the buffer."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _collect_less() -> None:

@@ -1,9 +1,11 @@
 import os
+import sys
+from unittest.mock import Mock, call
 
 import pytest
 
 from seldcore.errors import Cancelled, InputError
-from seldcore.parallel import Workers, map_files
+from seldcore.parallel import Workers, map_files, wait_for_parent_to_end
 
 
 def make_work():
@@ -54,3 +56,15 @@ def test_no_jobs_and_a_malformed_address_are_refused():
         Workers(0)
     with pytest.raises(InputError, match="No dask scheduler"):
         Workers(scheduler="no-such-protocol://")
+
+
+@pytest.mark.parametrize("gone", [False, True])
+def test_on_windows_a_worker_waits_on_its_parents_handle(monkeypatch, gone):
+    windows = Mock(SYNCHRONIZE=0x100000, INFINITE=2**32 - 1)
+    windows.OpenProcess.side_effect = OSError(87, "No such process") if gone else ["handle"]
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "_winapi", windows)
+        patch.setattr(sys, "platform", "win32")
+        wait_for_parent_to_end(os.getppid())  # which, as on Windows, goes on giving the same id
+    windows.OpenProcess.assert_called_once_with(0x100000, False, os.getppid())
+    assert windows.WaitForSingleObject.mock_calls == ([] if gone else [call("handle", 2**32 - 1)])

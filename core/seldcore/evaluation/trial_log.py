@@ -7,7 +7,7 @@ from pathlib import Path
 from seldcore.errors import InputError
 from seldcore.evaluation.metrics import Scores
 from seldcore.evaluation.tuning import Trial
-from seldcore.files import PathLike, explaining_writes, read_text
+from seldcore.files import PathLike, explaining_writes, json_value, read_text
 from seldcore.localisation.settings import SLIDERS, LocateSettings
 from seldcore.outputs import Purpose, atomic_write
 
@@ -53,9 +53,9 @@ class TrialLog:
 
 
 def _parsed(line: str) -> dict:
-    """Empty for a line that an interruption has cut short."""
+    """Empty for a line that is damaged, or that an interruption has cut short."""
     try:
-        entry = json.loads(line)
+        entry = json_value(line, "")
     except ValueError:
         return {}
     return entry if isinstance(entry, dict) else {}

@@ -12,7 +12,7 @@ import numpy as np
 from seldcore.audio.recording import Recording, open_recording
 from seldcore.audio.writing import convention_note, files_of, write_wav
 from seldcore.errors import InputError
-from seldcore.files import PathLike, quick_digest, read_text, require_version
+from seldcore.files import PathLike, json_value, quick_digest, read_text, require_version
 from seldcore.localisation.settings import LocateSettings, settings_from_table, settings_table
 from seldcore.outputs import Output, Purpose, as_output, atomic_write, require_writable, starts_with
 from seldcore.projects.edits import ACTIONS, Anchor, Edit, Edits, checked_name
@@ -78,7 +78,7 @@ def load_project(path: PathLike, recording: PathLike | None = None) -> Project:
     """`recording` says where the recording, or one of its parts, has moved to."""
     text = read_text(path, _MAX_BYTES)
     try:
-        document = json.loads(text)
+        document = json_value(text, path)
         if document["format"] != _FORMAT:
             raise ValueError
         require_version(path, document["version"], _VERSION)
