@@ -67,16 +67,10 @@ def run(arguments: argparse.Namespace) -> int:
         if training.resumed:
             print(f"Resuming {arguments.output} at step {counts.steps:,}.", file=sys.stderr)
         by_steps = arguments.steps and not arguments.minutes
-        _train(
-            training,
-            math.inf if by_steps else training.planned_s,
-            arguments.steps or math.inf,
-            interrupted,
-        )
-    print(
-        f"{arguments.output}: {counts.steps:,} steps in {counts.time_s:.0f} s.",
-        _summary(training.history),
-    )
+        end_s = math.inf if by_steps else training.planned_s
+        _train(training, end_s, arguments.steps or math.inf, interrupted)
+    totals = f"{counts.steps:,} steps in {counts.time_s:.0f} s"
+    print(f"{arguments.output}: {totals}.", _summary(training.history))
     if interrupted.is_set():
         print("Stopped and saved. Give the same folder again to go on.", file=sys.stderr)
     return 130 if interrupted.is_set() else 0

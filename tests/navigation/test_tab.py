@@ -173,7 +173,7 @@ def test_an_added_driver_hears_the_room_on_screen(tab, hiss_on_the_left):
 
     heard = []
     tab.show(hiss_on_the_left)
-    tab.page.pilot.decided.connect(lambda agent, observation: heard.append(observation))
+    tab.page.pilot.decided.connect(lambda agent, observation: agent and heard.append(observation))
     tab.page.pilot.add_driver("Spinner", Spinner)
     tab.page.pilot.set_speed(30)
     tab.page.pilot.choose("Spinner")
@@ -293,7 +293,9 @@ def test_playing_by_ear_gives_nothing_away_until_the_reveal(tab):
     assert f": {oracle_steps}. Random: {random_steps:.0f}" in tab.page.scoreboard.detail.text()
 
 
-def test_the_panels_and_the_saved_sound_follow_a_half_turn(tab, hiss_on_the_left, tmp_path):
+def test_the_panels_and_the_saved_sound_follow_a_half_turn(
+    tab, hiss_on_the_left, tmp_path, monkeypatch
+):
     def side_of_sphere():
         level_db = tab.page.sphere.view.sphere_frame.level_db
         return 0 if level_db is None else fibonacci_grid().vectors[np.argmax(level_db), 1]
@@ -306,7 +308,9 @@ def test_the_panels_and_the_saved_sound_follow_a_half_turn(tab, hiss_on_the_left
     tab.until(lambda: side_of_sphere() > 0.98 and redness_of_low_phases() < -40)
     tab.press(*[Key.Key_Left] * 6)
     tab.until(lambda: side_of_sphere() < -0.98 and redness_of_low_phases() > 40)
-    tab.page.files.save_sound(path := tmp_path / "episode.wav")
+    path = tmp_path / "episode.wav"
+    monkeypatch.setattr(room_io, "ask_save", lambda *_: path)
+    tab.page.files.ask_save_sound()
     tab.until(path.exists)
     sound, rate = soundfile.read(path)
     assert len(sound) > 3.5 * rate

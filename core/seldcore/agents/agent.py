@@ -8,13 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from seldcore.agents.checkpoints import (
-    load_weights,
-    prefixed,
-    read_checkpoint,
-    under,
-    write_checkpoint,
-)
+from seldcore.agents import checkpoints
 from seldcore.agents.networks import new_network, one_thread
 from seldcore.agents.run_files import WEIGHTS, rows_of
 from seldcore.agents.run_options import overridden
@@ -39,13 +33,13 @@ class TrainedAgent:
 
     def __init__(self, name: PathLike, env_options: Mapping[str, Any]) -> None:
         path = weights_path(name)
-        tensors, self.description = read_checkpoint(path)
+        tensors, self.description = checkpoints.read_checkpoint(path)
         self.env_options = overridden(self.description["environment"], env_options)
         self.description["environment"] = dict(self.env_options)
         self.settings = TrainingSettings().changed(self.description["settings"])
         self.history = rows_of(tensors["history"].tolist()) if "history" in tensors else []
         self.network = new_network(self.settings, self.env_options)
-        load_weights(self.network, under("agent", tensors), path)
+        checkpoints.load_weights(self.network, checkpoints.under("agent", tensors), path)
         self.q_values, self.encoder = np.zeros(4, np.float32), self.network.encoder(1)
         self.reset()
 
@@ -96,15 +90,21 @@ class TrainedAgent:
         >>> load_agent().separate(stereo, 8000).shape
         (2, 8000, 2)
         """
-        blocks = separated_blocks(
-            self.network, np.asarray(stereo), sample_rate, sources, "The sound"
-        )
+        stereo = np.asarray(stereo)
+        blocks = separated_blocks(self.network, stereo, sample_rate, sources, "The sound")
         return np.concatenate(list(blocks), axis=1)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
-        """Write a .safetensors file that `load_agent` reads, without what resuming needs."""
-        tensors = prefixed("agent", self.network.state_dict())
-        write_checkpoint(path, tensors, self.description, overwrite=overwrite)
+        """Write a .safetensors file that `load_agent` reads, without what resuming needs.
+
+        Parameters
+        ----------
+        path : str or path
+        overwrite : bool
+            Whether it may replace a file that is not a saved agent.
+        """
+        tensors = checkpoints.prefixed("agent", self.network.state_dict())
+        checkpoints.write_checkpoint(path, tensors, self.description, overwrite=overwrite)
 
     def _batched(self, observation: Any) -> Any:
         with_pose = isinstance(observation, Mapping)

@@ -136,9 +136,8 @@ class Body:
 @lru_cache(maxsize=8)
 def _transitions(body: Body, blur: float) -> list[sparse.csr_array]:
     """For each action, the matrix that moves the map, with each cell widened by `blur`."""
-    rings, bearings = np.meshgrid(
-        np.linspace(-blur, 1 + blur, 12), np.linspace(-0.5 - blur, 0.5 + blur, 12)
-    )
+    across = np.linspace(-blur, 1 + blur, 12), np.linspace(-0.5 - blur, 0.5 + blur, 12)
+    rings, bearings = np.meshgrid(*across)
     points = np.stack([body.points(*at) for at in zip(rings.flat, bearings.flat, strict=True)])
     origins = np.broadcast_to(np.arange(RINGS * BEARINGS), points.shape)
     transitions = []

@@ -11,6 +11,7 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
+from seldcore.agents.networks import Learner
 from seldcore.agents.run_files import RUN_WEIGHTS
 from seldcore.errors import InputError
 from seldcore.files import PathLike, explaining_reads, require_version
@@ -32,9 +33,8 @@ def write_checkpoint(
     text = json.dumps(description, sort_keys=True)
     marks = {"format": FORMAT, "version": str(VERSION), "description": text}
     content = safetensors.torch.save(tensors, {**marks, "sha256": _checksum(tensors, text)})
-    with atomic_write(
-        path, RUN_WEIGHTS if "history" in tensors else _AGENT, overwrite
-    ) as temporary:
+    purpose = RUN_WEIGHTS if "history" in tensors else _AGENT
+    with atomic_write(path, purpose, overwrite) as temporary:
         temporary.write_bytes(content)
 
 
@@ -90,12 +90,21 @@ def load_weights(network: nn.Module, tensors: Mapping[str, Tensor], path: PathLi
         ) from error
 
 
-def optimiser_tensors(optimiser: torch.optim.Optimizer) -> dict[str, Tensor]:
-    states = optimiser.state_dict()["state"]
-    return {f"{index}.{name}": t for index, state in states.items() for name, t in state.items()}
+def learner_tensors(learner: Learner) -> dict[str, Tensor]:
+    """The agent that plays, and all that resuming its training needs."""
+    tensors: dict[str, Tensor] = {}
+    for prefix, network in {"agent": learner.best, **learner.networks}.items():
+        tensors |= prefixed(prefix, network.state_dict())
+    for prefix, optimiser in learner.optimisers.items():
+        for index, state in optimiser.state_dict()["state"].items():
+            tensors |= prefixed(f"{prefix}.{index}", state)
+    return tensors
 
 
-def restore_optimiser(optimiser: torch.optim.Optimizer, tensors: Mapping[str, Tensor]) -> None:
-    indices = {name.partition(".")[0] for name in tensors}
-    states = {int(index): under(index, tensors) for index in indices}
-    optimiser.load_state_dict({**optimiser.state_dict(), "state": states})
+def restore_learner(learner: Learner, tensors: Mapping[str, Tensor], path: PathLike) -> None:
+    for prefix, network in learner.networks.items():
+        load_weights(network, under(prefix, tensors), path)
+    for prefix, optimiser in learner.optimisers.items():
+        indices = {name.partition(".")[0] for name in under(prefix, tensors)}
+        states = {int(index): under(f"{prefix}.{index}", tensors) for index in indices}
+        optimiser.load_state_dict({**optimiser.state_dict(), "state": states})

@@ -50,10 +50,8 @@ def cues_of(spectra: np.ndarray, hertz: np.ndarray) -> Cues:
     emphasis = (hertz / np.hypot(hertz, 500)).astype(f32)
     emphasis[-1] = 0
     excerpts, _, frames, bins = spectra.shape
-    vectors, power = (
-        np.empty((excerpts, 3, frames, bins), f32),
-        np.empty((excerpts, frames, bins), f32),
-    )
+    vectors = np.empty((excerpts, 3, frames, bins), f32)
+    power = np.empty((excerpts, frames, bins), f32)
     _fill_vectors(spectra, vectors, power)
     power /= power.max(axis=(1, 2), keepdims=True) + f32(1e-30)
     # Far under its frame's strongest bin, a bin holds only the window's leakage.

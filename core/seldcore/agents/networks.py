@@ -98,6 +98,8 @@ class Learner:
         self.network, self.target = network, copy.deepcopy(network)
         self.best = self.target
         """The network that is saved to play. The target plays more steadily than the other."""
+        self.networks = {"network": network, "target": self.target}
+        """These and the `optimisers` are saved under their keys, so that a run can be resumed."""
         self.optimisers = {"adam": torch.optim.Adam(network.q.parameters(), fused=True)}
 
     def update(self, batch: ReplayBatch, settings: TrainingSettings, updates: int) -> float:

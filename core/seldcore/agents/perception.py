@@ -25,20 +25,11 @@ MIRRORED_ACTIONS = np.array([[0, 1, 2, 3], [0, 1, 3, 2], [1, 0, 3, 2], [1, 0, 2,
 def mirrored_features() -> np.ndarray:
     """For each row of `MIRRORED_ACTIONS`, the order of the features in the same mirror."""
     sectors, half = np.arange(SECTORS), SECTORS // 2
-    index = np.arange(FEATURES)
-    maps, actions, scalars = np.split(index, [_MAP_CELLS, FEATURES - _SCALARS])
-    return np.array(
-        [
-            [
-                *maps.reshape(-1, SECTORS)[:, order % SECTORS].flat,
-                *actions.reshape(-1, 4)[:, swap].flat,
-                *scalars,
-            ]
-            for order, swap in zip(
-                [sectors, -sectors, half - sectors, half + sectors], MIRRORED_ACTIONS, strict=True
-            )
-        ]
-    )
+    maps, actions, scalars = np.split(np.arange(FEATURES), [_MAP_CELLS, FEATURES - _SCALARS])
+    maps, actions = maps.reshape(-1, SECTORS), actions.reshape(-1, 4)
+    orders = np.array([sectors, -sectors, half - sectors, half + sectors]) % SECTORS
+    mirrors = zip(orders, MIRRORED_ACTIONS, strict=True)
+    return np.array([[*maps[:, at].flat, *actions[:, swap].flat, *scalars] for at, swap in mirrors])
 
 
 class Perception:
@@ -78,19 +69,19 @@ class Perception:
             self.belief.remembered.sum(axis=1) - 1,
             self.belief.blocked,
         ]
-        return np.concatenate(
-            [part.reshape(len(sound), -1) for part in parts], axis=1, dtype=np.float32
-        )
+        return np.hstack([part.reshape(len(sound), -1) for part in parts], dtype=np.float32)
 
     def _recalled(self, actions: np.ndarray, fresh: np.ndarray) -> np.ndarray:
-        """Rows of one number an action: the latest, habits, bumps, and which would lead back."""
+        """Rows with a column for each action.
+
+        They are the latest actions, a running mean of all actions, a running mean of those that a
+        wall stopped, and how often each would lead back to a recent pose.
+        """
         taken = np.eye(4, dtype=np.float32)[actions]
-        latest, habits, bumps = np.split(
-            self._actions, [_RECALLED_ACTIONS, _RECALLED_ACTIONS + 1], axis=1
-        )
+        latest, usual, blocked = np.split(self._actions, [-2, -1], axis=1)
         latest[:, 1:], latest[:, 0] = latest[:, :-1].copy(), taken
-        habits[:, 0] = 0.85 * habits[:, 0] + 0.3 * taken
-        bumps[:, 0] = 0.6 * bumps[:, 0] + self.belief.blocked[:, None] * taken
+        usual[:, 0] = 0.85 * usual[:, 0] + 0.3 * taken
+        blocked[:, 0] = 0.6 * blocked[:, 0] + self.belief.blocked[:, None] * taken
         self._actions[fresh] = 0
 
         here = np.array([0, 1], complex)

@@ -12,12 +12,7 @@ import torch
 from seldcore.agents import checkpoints, run_files
 from seldcore.agents.run_files import SETTINGS, WEIGHTS, Metrics
 from seldcore.agents.run_options import comparisons, storable, with_layout
-from seldcore.agents.settings import (
-    LIVE_SETTINGS,
-    PRESETS,
-    TrainingSettings,
-    training_settings,
-)
+from seldcore.agents.settings import LIVE_SETTINGS, PRESETS, TrainingSettings, training_settings
 from seldcore.agents.training import Counts, Trainer
 from seldcore.errors import InputError
 from seldcore.files import PathLike, explaining_writes
@@ -135,9 +130,8 @@ class Run:
 
     def _begin(self, options: dict[str, Any], changes: Mapping[str, Any]) -> None:
         settings = training_settings(**changes)
-        self.env_options = with_layout(
-            PRESETS[settings.preset].env_options | options, settings.seed
-        )
+        options = PRESETS[settings.preset].env_options | options
+        self.env_options = with_layout(options, settings.seed)
         self.trainer = Trainer(settings, self.env_options)
 
     def _resume(self, options: dict[str, Any], changes: Mapping[str, Any]) -> None:
@@ -165,11 +159,7 @@ class Run:
         self.trainer = Trainer(self._changed(settings, changes), self.env_options, counts)
         self.planned_s = description["planned_s"]
         self.history = run_files.rows_of(tensors["history"].tolist())
-        learner = self.trainer.learner
-        checkpoints.load_weights(learner.network, checkpoints.under("network", tensors), path)
-        checkpoints.load_weights(learner.target, checkpoints.under("target", tensors), path)
-        for name, optimiser in learner.optimisers.items():
-            checkpoints.restore_optimiser(optimiser, checkpoints.under(name, tensors))
+        checkpoints.restore_learner(self.trainer.learner, tensors, path)
 
     def _changed(self, settings: TrainingSettings, changes: Mapping[str, Any]) -> TrainingSettings:
         changed = settings.changed(changes)
@@ -203,16 +193,8 @@ class Run:
 
     def _write_checkpoint(self) -> None:
         """One file holds all that resuming needs, so a kill cannot leave its parts at odds."""
-        learner = self.trainer.learner
-        tensors = {"history": torch.tensor(self.history, dtype=torch.float64)}
-        for name, network in [
-            ("agent", learner.best),
-            ("network", learner.network),
-            ("target", learner.target),
-        ]:
-            tensors |= checkpoints.prefixed(name, network.state_dict())
-        for name, optimiser in learner.optimisers.items():
-            tensors |= checkpoints.prefixed(name, checkpoints.optimiser_tensors(optimiser))
+        tensors = checkpoints.learner_tensors(self.trainer.learner)
+        tensors["history"] = torch.tensor(self.history, dtype=torch.float64)
         description = {
             "settings": self.trainer.settings.values(),
             "environment": self.env_options,

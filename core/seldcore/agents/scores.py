@@ -36,10 +36,10 @@ def paired_scores(references: np.ndarray, estimates: np.ndarray) -> SeparationSc
 def separation_scores(references: np.ndarray, estimates: np.ndarray) -> SeparationScores:
     """(sources, channels, samples) estimates in their best order, as a mean over channels."""
 
+    by_channel = references.swapaxes(0, 1)
+
     def in_order(order: tuple[int, ...]) -> SeparationScores:
-        channels = zip(
-            references.swapaxes(0, 1), estimates[list(order)].swapaxes(0, 1), strict=True
-        )
+        channels = zip(by_channel, estimates[list(order)].swapaxes(0, 1), strict=True)
         return SeparationScores(*np.mean([paired_scores(*channel) for channel in channels], axis=0))
 
     orders = permutations(range(len(estimates)), len(references))

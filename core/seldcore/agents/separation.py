@@ -79,11 +79,8 @@ def separated_blocks(
     if not isinstance(network, Separating):
         raise InputError("That kind of agent has no separator; choose another, such as pretrained.")
     if len(stereo.shape) != 2 or stereo.shape[1] != 2 or not stereo.shape[0]:
-        has = (
-            f"has {stereo.shape[1]} channel(s)"
-            if isinstance(stereo, AudioFile)
-            else f"has shape {stereo.shape}"
-        )
+        file = isinstance(stereo, AudioFile)
+        has = f"has {stereo.shape[1]} channel(s)" if file else f"has shape {stereo.shape}"
         raise InputError(f"{name} {has}; separation needs stereo, as (frames, 2).")
     if not 2 <= sources <= MAX_SOURCES:
         raise InputError(f"sources cannot be {sources}; give from 2 to {MAX_SOURCES}.")
@@ -98,10 +95,8 @@ def separated_blocks(
     # An excerpt's first frame, and those after its length, are cut short.
     length = _EXCERPT_FRAMES * stft.hop
     starts = range(0, frames, max(length, frames // _EXCERPTS))
-    excerpts = torch.cat(
-        [stft(read(at, at + length + stft.hop))[:, :, 1:][:, :, :_EXCERPT_FRAMES] for at in starts],
-        dim=2,
-    )
+    spectra = [stft(read(at, at + length + stft.hop)) for at in starts]
+    excerpts = torch.cat([each[:, :, 1 : 1 + _EXCERPT_FRAMES] for each in spectra], dim=2)
     with one_thread():
         found = network.estimate_sources(excerpts, hertz, sources, False)
     for start in reporting(range(0, frames, block), progress):

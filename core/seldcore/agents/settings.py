@@ -62,9 +62,8 @@ class TrainingSettings(Settings):
     )
 
     def epsilon(self, steps: int) -> float:
-        return self.final_epsilon + (1 - self.final_epsilon) * 0.5 ** (
-            steps / self.exploration_steps
-        )
+        remaining = 0.5 ** (steps / self.exploration_steps)
+        return self.final_epsilon + (1 - self.final_epsilon) * remaining
 
 
 LIVE_SETTINGS = (

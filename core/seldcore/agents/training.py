@@ -37,9 +37,8 @@ class Trainer:
         self.settings, self.counts = settings, counts or Counts()
         self._rng = np.random.default_rng([settings.seed, self.counts.steps])
         # Far from the small seeds on which agents are evaluated.
-        self.envs = TrainingEnvironments(
-            settings, env_options, int(self._rng.integers(2**48, 2**49))
-        )
+        seed = int(self._rng.integers(2**48, 2**49))
+        self.envs = TrainingEnvironments(settings, env_options, seed)
         self.validation = ValidationSet(self.envs.options)
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
         self.network = new_network(settings, env_options).to(self._device)
@@ -64,11 +63,11 @@ class Trainer:
         self.counts.time_s += time.perf_counter() - began
 
     def _step(self) -> None:
-        settings, envs, rooms = self.settings, self.envs, self.settings.rooms
-        states = self._states
+        settings, envs, counts = self.settings, self.envs, self.counts
+        states, rooms = self._states, settings.rooms
         with torch.no_grad():
             best = self.network(torch.from_numpy(states).to(self._device)).argmax(dim=1).cpu()
-        exploring = self._rng.random(rooms) < settings.epsilon(self.counts.steps)
+        exploring = self._rng.random(rooms) < settings.epsilon(counts.steps)
         self._actions = np.where(exploring, self._rng.integers(4, size=rooms), best.numpy())
 
         last, limit = envs.over, self.learner.reward_limit
@@ -78,23 +77,19 @@ class Trainer:
         self._states = self._listen()
 
         self._learn(steps=int((~last).sum()))
-        self.counts.remixes += self.learner.learn_from_sound(
-            envs, self._actions, self.counts.remixes
-        )
+        counts.remixes += self.learner.learn_from_sound(envs, self._actions, counts.remixes)
 
     def _listen(self) -> np.ndarray:
         return self._encode(self.envs.observations, self._actions, self.envs.fresh)
 
     def _learn(self, steps: int) -> None:
-        settings, replay = self.settings, self._replay
-        enough = max(settings.batch_size, self._refill_steps) / settings.rooms
+        settings, replay, size = self.settings, self._replay, self.settings.batch_size
+        enough = max(size, self._refill_steps) / settings.rooms
         if replay.added < max(enough, settings.lookahead + 4):
             return
         due, self._steps_owed = divmod(self._steps_owed + steps, settings.steps_per_update)
         for _ in range(due):
-            batch = replay.sample(
-                self._rng, settings.batch_size, settings.lookahead, settings.discount
-            )
+            batch = replay.sample(self._rng, size, settings.lookahead, settings.discount)
             self._losses.append(self.learner.update(batch, settings, self.counts.updates))
             self.counts.updates += 1
 

@@ -41,8 +41,7 @@ class TrainingEnvironments:
         own = VectorOtoWorld(settings.rooms - sum(env.num_envs for env in others), **options)
         self._envs = [own, *others]
         self.options = options
-        self.rules, self.senses = self._envs[0].world.rules, self._envs[0].senses
-        if self.senses.ambisonic_order or self.senses.observation_s < MIN_OBSERVATION_S:
+        if own.senses.ambisonic_order or own.senses.observation_s < MIN_OBSERVATION_S:
             raise InputError(
                 f"An agent needs two ears and observations of at least {MIN_OBSERVATION_S} s; "
                 "change the room's options."

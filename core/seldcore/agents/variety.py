@@ -64,9 +64,8 @@ def _coloured(rng: Random, sound: np.ndarray, depth_db: float) -> np.ndarray:
     spectrum = np.fft.rfft(sound)
     octaves = np.log2(np.linspace(1 / 64, 1, len(spectrum)))
     knots = np.linspace(-6, 0, 9)
-    gain_db = np.interp(
-        octaves, knots, rng.normal(0, depth_db, 9) + rng.uniform(-1, 0.4) * depth_db * knots
-    )
+    knots_db = rng.normal(0, depth_db, 9) + rng.uniform(-1, 0.4) * depth_db * knots
+    gain_db = np.interp(octaves, knots, knots_db)
     result = np.fft.irfft(spectrum * 10 ** (gain_db / 20) * (octaves > -6), len(sound))
     return result / result.std()
 
@@ -76,9 +75,8 @@ def _knocks(rng: Random, sample_rate: int) -> np.ndarray:
     t = np.arange(round(rng.uniform(0.5, 3) * sample_rate)) / sample_rate
     hertz = 80 * (0.45 * sample_rate / 80) ** rng.random(rng.integers(2, 12))
     decay_s = 0.005 * 40 ** rng.random()
-    ring = np.sin(2 * np.pi * hertz[:, None] * t) * np.exp(
-        -t / decay_s / rng.uniform(0.5, 2, (len(hertz), 1))
-    )
+    decays = np.exp(-t / decay_s / rng.uniform(0.5, 2, (len(hertz), 1)))
+    ring = np.sin(2 * np.pi * hertz[:, None] * t) * decays
     sound = np.zeros(len(t))
     for start in [0, *rng.integers(0, len(t), int(25 ** rng.random()) - 1)]:
         noise = _coloured(rng, rng.standard_normal(len(t)), depth_db=5) * np.exp(-t / decay_s)
@@ -89,12 +87,10 @@ def _knocks(rng: Random, sample_rate: int) -> np.ndarray:
 
 def _envelope(rng: Random, samples: int, sample_rate: int) -> np.ndarray:
     """Anything from steady to bursts with deep pauses."""
-    knots = rng.normal(
-        0, rng.uniform(0, 18), 2 + int(samples / sample_rate * 15 ** rng.random() * 1.5)
-    )
-    return 10 ** (
-        np.interp(np.linspace(0, len(knots) - 1, samples), np.arange(len(knots)), knots) / 20
-    )
+    spread_db = rng.uniform(0, 18)
+    count = 2 + int(samples / sample_rate * 15 ** rng.random() * 1.5)
+    knots_db = rng.normal(0, spread_db, count)
+    return 10 ** (np.interp(np.linspace(0, count - 1, samples), np.arange(count), knots_db) / 20)
 
 
 def _rustle(rng: Random, sample_rate: int) -> np.ndarray:
@@ -106,11 +102,8 @@ def _rustle(rng: Random, sample_rate: int) -> np.ndarray:
 def _hum(rng: Random, sample_rate: int) -> np.ndarray:
     """From a beep to a buzz, on a pitch that may hold or wander."""
     samples = round(rng.uniform(1, 4) * sample_rate)
-    hertz = (
-        90
-        * 20 ** rng.random()
-        * _envelope(rng, samples, sample_rate) ** rng.choice([0.002, 0.03, 0.1])
-    )
+    centre_hz = 90 * 20 ** rng.random()
+    hertz = centre_hz * _envelope(rng, samples, sample_rate) ** rng.choice([0.002, 0.03, 0.1])
     phase = 2 * np.pi * np.cumsum(hertz) / sample_rate
     numbers = np.arange(1, max(2, min(30, int(0.48 * sample_rate / hertz.max()))))
     tone = numbers ** -rng.uniform(0.3, 2.5) @ np.sin(numbers[:, None] * phase)
@@ -120,6 +113,5 @@ def _hum(rng: Random, sample_rate: int) -> np.ndarray:
 def _tune(rng: Random, sample_rate: int) -> np.ndarray:
     """A built-in sound with another tune, played faster or slower."""
     rate = round(sample_rate * 2 ** rng.uniform(-0.6, 0.6), -2)
-    return builtin_sound(
-        str(rng.choice(BUILTIN_SOUNDS)), int(rate), seed=int(rng.integers(1, 2**31))
-    )
+    name = str(rng.choice(BUILTIN_SOUNDS))
+    return builtin_sound(name, int(rate), seed=int(rng.integers(1, 2**31)))

@@ -5,16 +5,9 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from seldcore.errors import InputError
 from seldcore.navigation.episodes import row_of
 from seldcore.navigation.random_episodes import RandomEpisodes
 from seldcore.navigation.world import Action
-
-
-def checked_render_mode(render_mode: str | None) -> str | None:
-    if render_mode not in (None, "rgb_array"):
-        raise InputError(f"render_mode cannot be {render_mode!r}; give 'rgb_array' or None.")
-    return render_mode
 
 
 class OtoWorld(gymnasium.Env):
@@ -41,8 +34,7 @@ class OtoWorld(gymnasium.Env):
     metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012
 
     def __init__(self, render_mode: str | None = None, **options: Any) -> None:
-        self.render_mode = checked_render_mode(render_mode)
-        self.episodes = RandomEpisodes(1, options)
+        self.render_mode, self.episodes = render_mode, RandomEpisodes(1, render_mode, options)
         self.world, self.game = self.episodes.world, self.episodes.game
         self.senses, self.sound_names = self.episodes.senses, self.episodes.sound_names
         self.observation_space = self.episodes.observation_space

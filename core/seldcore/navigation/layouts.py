@@ -124,10 +124,8 @@ def _fill(
             fits = clearance_m(plan, x, y) > margin_m
             for other in range(len(points)):
                 apart_m = radius_m if agent in (row, other) else 2 * radius_m
-                if (
-                    not fits
-                    or (points[other, 0] - x) ** 2 + (points[other, 1] - y) ** 2 <= apart_m**2
-                ):
+                squared = (points[other, 0] - x) ** 2 + (points[other, 1] - y) ** 2
+                if not fits or squared <= apart_m**2:
                     fits = False
                     break
             if fits:

@@ -12,7 +12,7 @@ from seldcore.navigation.episodes import Episodes
 from seldcore.navigation.hearing import LOUDEST, Hearing
 from seldcore.navigation.layouts import PLACES, LayoutSampler
 from seldcore.navigation.loops import load_loops
-from seldcore.navigation.settings import Rules, Senses
+from seldcore.navigation.settings import Rules, Senses, chosen_settings
 from seldcore.navigation.world import World, WorldState
 from seldcore.simulation.room_files import ROOM_OPTIONS, make_room
 
@@ -25,21 +25,18 @@ class RandomEpisodes(Episodes):
 
     hearing: Hearing
 
-    def __init__(self, copies: int, options: Mapping[str, Any]) -> None:
+    def __init__(self, copies: int, render_mode: str | None, options: Mapping[str, Any]) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise InputError(f"render_mode cannot be {render_mode!r}; give 'rgb_array' or None.")
         _require_known(options, OPTIONS)
         given = {name: value for name, value in options.items() if value is not None}
         if isinstance(given.get("dense_reward"), bool):
             given["dense_reward"] = float(given["dense_reward"])
         if isinstance(given.get("source_positions"), Sized):
             given.setdefault("n_sources", len(given["source_positions"]))
-
-        def chosen(names: Any) -> dict[str, Any]:
-            return {name: given[name] for name in names if name in given}
-
-        room = make_room(given.get("room"), **chosen(ROOM_OPTIONS))
-        rules = Rules(**chosen(Rules.declared()))
-        self.senses = Senses(**chosen(Senses.declared()))
-        self._places = chosen(PLACES)
+        room = make_room(given.get("room"), **{k: given[k] for k in given if k in ROOM_OPTIONS})
+        rules, self.senses = chosen_settings(Rules, given), chosen_settings(Senses, given)
+        self._places = {name: given[name] for name in PLACES if name in given}
         self._sampler = LayoutSampler(room, rules, **self._places)
         loops = load_loops(given.get("sounds"), self.senses.sample_rate)
         self.sound_names = tuple(loops)

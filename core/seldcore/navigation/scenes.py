@@ -119,9 +119,8 @@ class Scene:
 
     def _emptiest_place(self) -> np.ndarray:
         plan = self.room.plan
-        grid = np.stack(np.meshgrid(*np.linspace(plan.min(0), plan.max(0), 21).T), -1).reshape(
-            -1, 2
-        )
+        xs, ys = np.linspace(plan.min(0), plan.max(0), 21).T
+        grid = np.stack(np.meshgrid(xs, ys), -1).reshape(-1, 2)
         taken = np.array([self.position, *(source.position for source in self.sources)])
         apart_m = np.linalg.norm(grid[:, None] - taken, axis=2).min(axis=1)
         from_walls_m = np.array([clearance_m(plan, x, y) for x, y in grid])

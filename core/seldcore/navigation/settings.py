@@ -1,11 +1,14 @@
 """The environment's settings, other than its room's."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from seldcore.settings import Settings, setting
 from seldcore.spatial.harmonics import MAX_ORDER
 
 MAX_SOURCES = 256
+Group = TypeVar("Group", bound=Settings)
 
 
 @dataclass(frozen=True)
@@ -54,3 +57,8 @@ class Senses(Settings):
     @property
     def frames(self) -> int:
         return round(self.observation_s * self.sample_rate)
+
+
+def chosen_settings(group: type[Group], options: Mapping[str, Any]) -> Group:
+    """The `Rules` or `Senses` that are among the environment's options."""
+    return group(**{name: options[name] for name in group.declared() if name in options})

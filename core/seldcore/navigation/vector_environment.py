@@ -10,7 +10,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from seldcore.errors import InputError
-from seldcore.navigation.environment import OtoWorld, checked_render_mode
+from seldcore.navigation.environment import OtoWorld
 from seldcore.navigation.episodes import row_of
 from seldcore.navigation.random_episodes import RandomEpisodes
 from seldcore.navigation.settings import Rules
@@ -45,8 +45,8 @@ class VectorOtoWorld(VectorEnv):
         if max_episode_steps not in (None, -1):
             steps = Rules.declared()["max_steps"]
             self._time_limit = steps.checked("max_episode_steps", max_episode_steps)
-        self.num_envs, self.render_mode = num_envs, checked_render_mode(render_mode)
-        self.episodes = RandomEpisodes(num_envs, options)
+        self.num_envs, self.render_mode = num_envs, render_mode
+        self.episodes = RandomEpisodes(num_envs, render_mode, options)
         self.world, self.game = self.episodes.world, self.episodes.game
         self.senses, self.sound_names = self.episodes.senses, self.episodes.sound_names
         self.metadata = OtoWorld.metadata | {
@@ -58,7 +58,6 @@ class VectorOtoWorld(VectorEnv):
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._rngs = [np_random()[0] for _ in range(num_envs)]
-        self._over = np.zeros(num_envs, bool)
 
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
@@ -71,17 +70,16 @@ class VectorOtoWorld(VectorEnv):
             self._rngs = [np_random(each)[0] for each in seeds]
         for copy, rng in enumerate(self._rngs):
             self.episodes.reset(copy, rng, seed is not None, options)
-        self._over[:] = False
         return self._observe()
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+        restarting = self.episodes.over
         rewards, won, out_of_steps = self.episodes.step(actions)
         out_of_steps |= self.world.steps >= self._time_limit
+        self.episodes.over |= out_of_steps
         final: dict[str, Any] = {}
         if self.metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP:
-            restarting = self._over
             rewards[restarting], won[restarting], out_of_steps[restarting] = 0, False, False
-            self._over = won | out_of_steps
         else:
             restarting = won | out_of_steps
             final = self._final(restarting) if restarting.any() else {}

@@ -59,9 +59,8 @@ def trajectory_sound(
     for source, loop in enumerate(loops):
         sounding = _between([knot.sounding[source] for knot in knots], ramp)
         played = stretch(loop, 0, len(sounding)) * sounding
-        dry.append(
-            np.pad(played, (0, round(LONGEST_S + 1) * rate))
-        )  # a delay wraps round into this
+        # A delay reads from before the start, which wraps round into this silence.
+        dry.append(np.pad(played, (0, round(LONGEST_S + 1) * rate)))
 
     if acoustics.room.anechoic:
         sound = np.zeros((count * hop, channel_count(order)), np.float32)

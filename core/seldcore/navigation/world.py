@@ -82,9 +82,8 @@ class World:
 
     def state(self, copy: int = 0) -> WorldState:
         position, sources = self.position[copy].copy(), self.sources[copy].copy()
-        return WorldState(
-            position, float(self.heading_deg[copy]), sources, self.sounding[copy].copy()
-        )
+        heading_deg, sounding = float(self.heading_deg[copy]), self.sounding[copy].copy()
+        return WorldState(position, heading_deg, sources, sounding)
 
     def fork(self, copies: int = 1) -> "World":
         """An independent world, whose copies all start as the first copy here now stands."""

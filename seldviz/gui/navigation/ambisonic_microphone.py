@@ -1,7 +1,7 @@
 """An Ambisonic microphone on the agent: its live map, and a whole walk for the Locate tab."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from PyQt6.QtCore import QObject, QTimer, pyqtSignal
@@ -13,14 +13,11 @@ from seldcore.localisation.settings import LocateSettings
 from seldcore.navigation.microphones import Ambisonic, Transfer
 from seldcore.navigation.trajectories import Trajectory, Waypoint, source_directions
 from seldcore.navigation.walk_sound import trajectory_sound
-from seldcore.navigation.world import WorldState
 from seldcore.plotting.map_scale import decibels
 from seldcore.simulation.acoustics import Acoustics
-from seldcore.simulation.rooms import Room
 from seldcore.spatial.tracks import Track
 from seldviz.gui.navigation.model import OtoWorldModel
-from seldviz.gui.navigation.room_sound import acoustics_of
-from seldviz.gui.navigation.source_signals import SourceSignal, short_name
+from seldviz.gui.navigation.source_signals import AcousticScene, acoustics_of, short_name
 from seldviz.gui.shared.jobs import Task, Worker
 from seldviz.gui.shared.sphere_frame import SphereFrame, Trail
 
@@ -45,54 +42,42 @@ class SphereFeed(QObject):
         self.timer = QTimer(self)
         self.timer.setInterval(_PERIOD_MS)
         self.timer.timeout.connect(self._look)
-        self._paths: tuple[Room, WorldState, int, Transfer] | None = None
         self._blank = False
 
     def _look(self) -> None:
-        model = self._model
-        state = model.states[-1]
+        model, state = self._model, self._model.heard.state
         if model.hidden or not (model.ready and model.display.sphere and state.sounding.any()):
             self.worker.cancel()
             if not self._blank:
                 self.changed.emit(SphereFrame())
             self._blank = True
         elif not self.worker.busy:
-            self._blank, room = False, model.scene.room
-            vectors, heard = source_directions(room, state)
-            trails = tuple(
-                Trail(vectors[source, None], source, short_name(sound))
-                for source, sound in enumerate(model.scene.sounds)
-                if heard[source]
-            )
-            job = partial(self._map, room, state, model.display.order, model.editor.signals)
-            self.worker.submit(
-                "", job, lambda power: self.changed.emit(SphereFrame(power, trails=trails))
-            )
+            self._blank = False
+            job = partial(self._frame, model.heard, model.scene.sounds, model.display.order)
+            self.worker.submit("", job, self.changed.emit)
 
-    def _map(
-        self, room: Room, state: WorldState, order: int, signals: list[SourceSignal], task: Task
-    ) -> np.ndarray:
-        known = self._paths
-        if not (known and known[0] is room and known[1] is state and known[2] == order):
-            acoustics, microphone = (
-                acoustics_of(room, frames.RATE, len(signals)),
-                Ambisonic(order, exact=False),
-            )
-            paths = Transfer(acoustics, microphone, state, _LOOK_FRAMES, _LOOK_BOUNCES)
-            known = self._paths = room, state, order, paths
+    def _frame(self, heard: AcousticScene, sounds: tuple, order: int, task: Task) -> SphereFrame:
         start = round(self._clock() * frames.RATE) - _LOOK_FRAMES
-        heard = known[3].heard(
-            [signal.at(frames.RATE) for signal in signals], [start] * len(signals)
-        )
-        maps = Maps(Recording(heard[0].T, frames.RATE), LocateSettings())
-        return decibels(np.asarray(maps).mean(axis=0))
+        sound = _transfer(heard, order).heard(heard.loops(frames.RATE), [start] * len(sounds))[0]
+        power = np.asarray(Maps(Recording(sound.T, frames.RATE), LocateSettings())).mean(axis=0)
+        vectors, in_sight = source_directions(heard.room, heard.state)
+        shown = np.flatnonzero(in_sight).tolist()
+        trails = tuple(Trail(vectors[i, None], i, short_name(sounds[i])) for i in shown)
+        return SphereFrame(decibels(power), trails=trails)
+
+
+@lru_cache(maxsize=1)
+def _transfer(heard: AcousticScene, order: int) -> Transfer:
+    acoustics = acoustics_of(heard.room, frames.RATE, len(heard.signals))
+    microphone = Ambisonic(order, exact=False)
+    return Transfer(acoustics, microphone, heard.state, _LOOK_FRAMES, _LOOK_BOUNCES)
 
 
 def walk_recording(
-    walk: list[Waypoint], room: Room, signals: list[SourceSignal], order: int, task: Task
+    walk: list[Waypoint], heard: AcousticScene, order: int, task: Task
 ) -> tuple[Recording, list[Track]]:
-    acoustics, loops = Acoustics(room, WALK_RATE), [signal.at(WALK_RATE) for signal in signals]
+    acoustics, loops = Acoustics(heard.room, WALK_RATE), heard.loops(WALK_RATE)
     trajectory = Trajectory(walk)
     sound = trajectory_sound(trajectory, acoustics, order, loops, task.progress)
     sound /= max(sound.max(), -sound.min(), 1)
-    return Recording(sound, WALK_RATE, name="OtoWorld walk"), trajectory.tracks(room)
+    return Recording(sound, WALK_RATE, name="OtoWorld walk"), trajectory.tracks(heard.room)

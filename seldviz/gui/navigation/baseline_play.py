@@ -50,8 +50,7 @@ class BaselinePlay(QObject):
         self._asked, self.steps = question, None
         if not wanted:
             self.worker.cancel()
-            self._show((None, None))
-            return
+            return self._show((None, None))
         over = bool(model.outcome)
         start = Episodes(model.scene.world(), model.game) if over else model.episode
         job = partial(_play_baselines, start.fork(_STEP_LIMIT), over)
@@ -62,10 +61,8 @@ class BaselinePlay(QObject):
         self.changed.emit()
 
 
-def _play_baselines(
-    start: Episodes, scored: bool, task: Task
-) -> tuple[np.ndarray, BaselineSteps | None]:
-    """The oracle's positions and, if `scored`, its steps and those of random play."""
+def _play_baselines(start: Episodes, scored: bool, task: Task) -> tuple:
+    """The oracle's positions and, if `scored`, the `BaselineSteps`."""
     oracle, path = start.fork(_STEP_LIMIT), [start.world.position[0]]
     for world in oracle.play(quick_oracle()):
         path.append(world.position[0].copy())
@@ -79,6 +76,5 @@ def _play_baselines(
             task.progress(step / _STEP_LIMIT)
         steps += int(playing.sum())
         playing &= ~random.step(actions)[1]
-    return np.array(path), BaselineSteps(
-        len(path) - 1 if oracle.won[0] else None, steps / _RANDOM_RUNS
-    )
+    oracle_steps = len(path) - 1 if oracle.won[0] else None
+    return np.array(path), BaselineSteps(oracle_steps, steps / _RANDOM_RUNS)

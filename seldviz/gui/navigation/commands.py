@@ -88,11 +88,8 @@ class Commands:
         )
         add("Select the &next thing in the room", mouse.select_next, "X")
         for key, offset_m in _NUDGES_M.items():
-            add(
-                f"Nudge the selection {key.lower()}",
-                partial(mouse.nudge, *offset_m),
-                f"Shift+{key}",
-            )
+            nudge = partial(mouse.nudge, *offset_m)
+            add(f"Nudge the selection {key.lower()}", nudge, f"Shift+{key}")
 
     def _walk_menu(self) -> None:
         page, model, pilot, add = self._page, self._model, self._pilot, partial(self._add, "&Walk")
@@ -119,9 +116,8 @@ class Commands:
         self.new_layout = add("&New layout", model.new_layout, "N", "shuffle-variant")
         self._shuffle = add("New layout each ep&isode", partial(self._set, "shuffle"), (), "", True)
         self.by_ear = add("Play by &ear", self._play_by_ear, "E", "ear-hearing", False)
-        self.path = add(
-            "Shortest pat&h", partial(self._set, "show_path"), "P", "map-marker-path", False
-        )
+        show_path = partial(self._set, "show_path")
+        self.path = add("Shortest pat&h", show_path, "P", "map-marker-path", False)
         self._head = self._add("S&ound", "Listen through a &head", self._use_head, "H", "", False)
 
     def _add(self, menu: str, text: str, slot: Callable[..., object], *details: Any) -> QAction:

@@ -20,6 +20,7 @@ from seldcore.navigation.world import World
 from seldcore.settings import Settings, setting
 from seldcore.simulation.room_files import PRESETS
 from seldviz.gui.navigation.editor import SceneEditor
+from seldviz.gui.navigation.source_signals import AcousticScene
 
 WAYPOINT_S = (0.5, 4.0)
 """In a saved walk, each waypoint lasts as long as it did, but within these bounds."""
@@ -52,7 +53,7 @@ class OtoWorldModel(QObject):
     stepped = pyqtSignal()
     """An action has been played."""
     rearranged = pyqtSignal()
-    """What is heard has changed."""
+    """`heard` has changed."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -65,7 +66,7 @@ class OtoWorldModel(QObject):
         self.selection: tuple[str, int] | None = None
         """A "source", "corner" or "wall" and its index, or ("agent", 0)."""
         self.rng = np.random.default_rng()
-        self._begin()
+        self.restart()
 
     @property
     def scene(self) -> Scene:
@@ -96,7 +97,7 @@ class OtoWorldModel(QObject):
         self.episode.step(action)
         self.states.append(self.world.state())
         self._times_s.append(time.monotonic())
-        self.rearranged.emit()
+        self._rearrange()
         if self.episode.over[0]:
             self._end("won" if self.episode.won[0] else "out of steps")
         self.stepped.emit()
@@ -104,9 +105,10 @@ class OtoWorldModel(QObject):
 
     def restart(self) -> None:
         """The same layout again."""
-        self._begin()
+        self.episode, self.outcome = Episodes(self.scene.world(), self.game), ""
+        self.states, self._times_s = [self.world.state()], [time.monotonic()]
+        self._rearrange()
         self.started.emit()
-        self.rearranged.emit()
         self.changed.emit()
 
     def new_layout(self) -> None:
@@ -164,10 +166,9 @@ class OtoWorldModel(QObject):
         durations_s = np.clip(np.diff([*self._times_s, time.monotonic()]), *WAYPOINT_S)
         return list(map(Waypoint, self.states, durations_s.tolist()))
 
-    def _begin(self) -> None:
-        self.episode, self.outcome = Episodes(self.scene.world(), self.game), ""
-        self.states = [self.world.state()]
-        self._times_s = [time.monotonic()]
+    def _rearrange(self) -> None:
+        self.heard = AcousticScene(self.scene.room, self.states[-1], self.editor.signals)
+        self.rearranged.emit()
 
     def _end(self, outcome: str) -> None:
         self.outcome, self.hidden = outcome, False
@@ -180,7 +181,7 @@ class OtoWorldModel(QObject):
             self.selection = None
         if scene != old and _geometry(scene) == _geometry(old):
             self.world.room = scene.room
-            self.rearranged.emit()
+            self._rearrange()
             self.changed.emit()
         else:
             self.restart()

@@ -134,7 +134,7 @@ class OtoWorldPage(Page):
         self.room_view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._room_card = card(self.scoreboard, self.room_view)
         self.workspace = WorldWorkspace(self._room_card, self.sphere, theme)
-        self.panels, self.sides = self.workspace.panels, self.workspace.sides
+        self.panels = self.workspace.panels
         self.workspace.add_panel("Ears", self.ears)
         self.workspace.add_side("Room", self.room_panel)
         self.workspace.add_side("Game", self.game_panel)

@@ -14,12 +14,12 @@ from seldcore.errors import Cancelled, InputError
 from seldcore.navigation.baselines import BASELINES
 from seldcore.navigation.episodes import Agent, Episodes
 from seldcore.navigation.hearing import Hearing
-from seldcore.navigation.settings import Senses
+from seldcore.navigation.settings import Senses, chosen_settings
 from seldcore.navigation.world import Action, World
 from seldcore.settings import Settings, setting
 from seldviz.gui.navigation.baseline_play import quick_oracle
 from seldviz.gui.navigation.model import OtoWorldModel
-from seldviz.gui.navigation.source_signals import SourceSignal
+from seldviz.gui.navigation.source_signals import AcousticScene
 from seldviz.gui.shared.jobs import Task, Worker
 
 YOU = "You"
@@ -43,22 +43,15 @@ class _Driver:
     def agent(self) -> Agent:
         return self._make()
 
-    def decide(
-        self, world: World, signals: list[SourceSignal], fresh: bool
-    ) -> tuple[Agent, Any, int]:
+    def decide(self, world: World, heard: AcousticScene, fresh: bool) -> tuple[Agent, Any, int]:
         if fresh:
             self.agent.reset()
-        if not getattr(self.agent, "sees_world", False) and self._hearing_of != (
-            world.room,
-            signals,
-        ):
-            options = getattr(self.agent, "env_options", {})
-            senses = Senses(**{name: options[name] for name in options.keys() & Senses.declared()})
-            self._hearing = Hearing(
-                world, senses, [signal.at(senses.sample_rate) for signal in signals]
-            )
-            self._hearing.start(0, np.arange(len(signals)), np.zeros(len(signals)))
-            self._hearing_of = (world.room, signals)
+        inputs = heard.room, heard.signals
+        if inputs != self._hearing_of and not getattr(self.agent, "sees_world", False):
+            senses = chosen_settings(Senses, getattr(self.agent, "env_options", {}))
+            loops, self._hearing_of = heard.loops(senses.sample_rate), inputs
+            self._hearing = Hearing(world, senses, loops)
+            self._hearing.start(0, np.arange(len(loops)), np.zeros(len(loops)))
         observation = Episodes(world, hearing=self._hearing).observation_for(self.agent)
         return self.agent, observation, Action(int(self.agent.act(observation)))
 
@@ -71,7 +64,10 @@ class Pilot(QObject):
 
     changed = pyqtSignal()
     decided = pyqtSignal(object, object)
-    """An agent and its observation, once it has chosen the action that it will take next."""
+    """An agent and its observation, once it has chosen the action that it will take next.
+
+    Both are None when another driver is chosen, who has decided nothing yet.
+    """
 
     def __init__(self, model: OtoWorldModel) -> None:
         super().__init__()
@@ -134,6 +130,8 @@ class Pilot(QObject):
             Whether it starts walking. If not, it waits for `step` or `set_playing`.
         """
         self._chosen = None if name == YOU else _Driver(self._makers[name])
+        if name != self.driver:
+            self.decided.emit(None, None)
         self.driver, self.playing = name, playing and name != YOU
         self._start_afresh()
         self.changed.emit()
@@ -203,7 +201,7 @@ class Pilot(QObject):
         asked = self.worker.busy or self._next_action is not None
         if chosen is None or asked or model.outcome or not (model.ready and self._awake):
             return
-        question = (model.world.fork(), model.editor.signals, self._fresh)
+        question = (model.world.fork(), model.heard, self._fresh)
 
         def decide(task: Task) -> tuple[Agent, Any, int]:
             try:

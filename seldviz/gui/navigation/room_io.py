@@ -1,6 +1,5 @@
 """What enters and leaves the tab: room files, an episode's sound, and a walk for the Locate tab."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -68,42 +67,33 @@ class RoomFiles:
                 write_scene(_kept_room(), self.set_aside or self._model.scene, overwrite=True)
 
     def ask_save_sound(self) -> None:
-        save = self._sound_saver()  # first, since an agent drives on behind the dialog
-        if path := ask_save(self._page, "Save the episode's sound", "episode.wav"):
-            save(path)
-
-    def save_sound(self, path: Path) -> None:
-        self._sound_saver()(path)
-
-    def offer_walk(self) -> None:
-        model, walk = self._model, self._model.walk()
-        setting = model.scene.room, model.editor.signals, model.display.order
-        self.sender.submit(
-            "Recording the walk",
-            lambda task: walk_recording(self._ending(paced(walk), LONGEST_WALK_S), *setting, task),
-            lambda both: self._page.recording_offered.emit(*both),
-        )
-
-    def _ending(self, whole: list[Waypoint], longest_s: int) -> list[Waypoint]:
-        walk = ending(whole, longest_s)
-        if len(walk) < len(whole):
-            self._page.status.emit(
-                f"The walk is long, so this is its last {longest_s // 60} minutes."
-            )
-        return walk
-
-    def _sound_saver(self) -> Callable[[Path], None]:
+        # The walk is taken before the dialog opens, since an agent drives on behind it.
         walk = self._ending(self._model.walk(), LONGEST_WAV_S)
-        scene, signals, head = self._model.scene, self._model.editor.signals, self._room_sound.head
+        scene, heard, microphone = self._model.scene, self._model.heard, ears(self._room_sound.head)
 
         def write(path: Path, task: Task) -> str:
             require_writable(output := _agreed(path, scene), SOUND)
-            acoustics, loops = Acoustics(scene.room, RATE), [signal.at(RATE) for signal in signals]
-            sound = stepped_sound(walk, acoustics, ears(head), loops, task.progress)
+            acoustics = Acoustics(heard.room, RATE)
+            sound = stepped_sound(walk, acoustics, microphone, heard.loops(RATE), task.progress)
             sound *= 0.7 / max(np.abs(sound).max(), 1e-6)
             write_wav(output, sound, RATE)
             return f"Saved {path.name}."
 
-        return lambda path: self.saver.submit(
-            "Saving", partial(write, path), self._page.status.emit
-        )
+        if path := ask_save(self._page, "Save the episode's sound", "episode.wav"):
+            self.saver.submit("Saving", partial(write, path), self._page.status.emit)
+
+    def offer_walk(self) -> None:
+        whole, heard, order = self._model.walk(), self._model.heard, self._model.display.order
+
+        def record(task: Task) -> tuple:
+            return walk_recording(self._ending(paced(whole), LONGEST_WALK_S), heard, order, task)
+
+        offer = self._page.recording_offered.emit
+        self.sender.submit("Recording the walk", record, lambda both: offer(*both))
+
+    def _ending(self, whole: list[Waypoint], longest_s: int) -> list[Waypoint]:
+        walk = ending(whole, longest_s)
+        if len(walk) < len(whole):
+            minutes = longest_s // 60
+            self._page.status.emit(f"The walk is long, so this is its last {minutes} minutes.")
+        return walk

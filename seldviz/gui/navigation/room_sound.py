@@ -16,9 +16,8 @@ from seldcore.navigation.settings import Senses
 from seldcore.navigation.world import WorldState
 from seldcore.simulation.acoustics import Acoustics
 from seldcore.simulation.image_sources import LONGEST_S
-from seldcore.simulation.rooms import Room
 from seldviz.gui.navigation.model import OtoWorldModel
-from seldviz.gui.navigation.source_signals import SourceSignal
+from seldviz.gui.navigation.source_signals import AcousticScene, acoustics_of
 from seldviz.gui.shared.audio_output import BLOCK, RATE, AudioOutput
 from seldviz.gui.shared.jobs import Task, Worker
 
@@ -38,11 +37,6 @@ _GAIN = 2.0
 _LOUDEST_WITHIN_M = 0.7
 _KEPT_FRAMES = 1024 * BLOCK
 _RAMP = np.linspace(0, 1, BLOCK, dtype=np.float32)[:, None]
-
-
-@lru_cache(maxsize=3)
-def acoustics_of(room: Room, sample_rate: int, sources: int = 1) -> Acoustics:
-    return Acoustics(room, sample_rate, remembered=3 * sources + 3)
 
 
 @lru_cache(maxsize=6)
@@ -99,31 +93,21 @@ class RoomSound(QObject):
             self._follow()
 
     def _follow(self) -> None:
-        model = self._model
-        if not model.ready:
+        if not self._model.ready:
             return
-        state, signals = model.states[-1], model.editor.signals
-        self._mix.play({signal: signal.at(RATE) for signal in compress(signals, state.sounding)})
-        self._heard_with = self.head
+        heard, self._heard_with = self._model.heard, self.head
+        sounding = compress(heard.signals, heard.state.sounding)
+        self._mix.play({signal: signal.at(RATE) for signal in sounding})
         for layers, worker in self.workers.items():
-            job = partial(self._respond, layers, model.scene.room, state, signals, self.head)
-            worker.submit("Listening", job)
+            worker.submit("Listening", partial(self._respond, layers, heard, self.head))
 
     def _respond(
-        self,
-        layers: tuple[Layer, ...],
-        room: Room,
-        state: WorldState,
-        signals: list[SourceSignal],
-        head: Head | None,
-        task: Task,
+        self, layers: tuple[Layer, ...], heard: AcousticScene, head: Head | None, task: Task
     ) -> None:
-        began_s, acoustics = time.monotonic(), acoustics_of(room, RATE, len(signals))
-        gains = comfortable_gains(acoustics, state)
+        began_s, acoustics = time.monotonic(), acoustics_of(heard.room, RATE, len(heard.signals))
+        gains = comfortable_gains(acoustics, heard.state)
         for layer in layers:
-            paths = responses(acoustics, ears(head, layer), state, layer.bounces).items()
-            self._mix.respond(
-                layer, {signals[source]: gains[source] * each for source, each in paths}
-            )
+            paths = responses(acoustics, ears(head, layer), heard.state, layer.bounces)
+            self._mix.respond(layer, {heard.signals[i]: gains[i] * paths[i] for i in paths})
         if LATE in layers:  # a drag would otherwise keep a whole core busy
             time.sleep(min(2 * (time.monotonic() - began_s), 0.2))

@@ -1,11 +1,16 @@
-"""A source's sound, read once and resampled to each rate that is asked for."""
+"""The sources' sounds at any rate, and the snapshot from which workers render the room."""
 
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from seldcore.audio.resampling import resample
 from seldcore.navigation.loops import is_builtin, load_loop
+from seldcore.navigation.world import WorldState
+from seldcore.simulation.acoustics import Acoustics
+from seldcore.simulation.rooms import Room
 from seldviz.gui.shared.audio_output import RATE
 
 
@@ -27,6 +32,23 @@ class SourceSignal:
             shift = round(self._repeat * 0.618 * len(loop))
             self._loops[sample_rate] = np.roll(loop, shift) if shift else loop
         return self._loops[sample_rate]
+
+
+@dataclass(frozen=True, eq=False)
+class AcousticScene:
+    """All that decides what is heard at one moment. It never changes, so any thread may read it."""
+
+    room: Room
+    state: WorldState
+    signals: list[SourceSignal]
+
+    def loops(self, sample_rate: int) -> list[np.ndarray]:
+        return [signal.at(sample_rate) for signal in self.signals]
+
+
+@lru_cache(maxsize=3)
+def acoustics_of(room: Room, sample_rate: int, sources: int = 1) -> Acoustics:
+    return Acoustics(room, sample_rate, remembered=3 * sources + 3)
 
 
 def short_name(sound: str) -> str:

@@ -11,7 +11,8 @@ from seldcore.navigation.trajectories import source_directions
 from seldcore.progress import Progress
 from seldcore.simulation.room_files import make_room
 from seldcore.simulation.rooms import materials
-from seldviz.gui.navigation.room_sound import acoustics_of, ears
+from seldviz.gui.navigation.room_sound import ears
+from seldviz.gui.navigation.source_signals import acoustics_of
 from seldviz.gui.shared.audio_output import BLOCK, RATE
 from seldviz.gui.shared.sphere_frame import interpolation
 

@@ -18,9 +18,9 @@ class BeliefOverlay:
         self._theme = theme
         self._shown: tuple[Mind, WorldState, QImage] | None = None
 
-    def show(self, mind: Mind, state: WorldState) -> None:
+    def show(self, mind: Mind | None, state: WorldState) -> None:
         """`state` is where the agent stood when it listened."""
-        if mind.belief is None:
+        if mind is None or mind.belief is None:
             return self.clear()
         pixels = np.empty((*mind.belief.shape, 4), np.uint8)
         pixels[...], pixels[..., 3] = QColor(_GLOW).getRgb(), 200 * mind.belief

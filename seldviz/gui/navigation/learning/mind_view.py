@@ -2,17 +2,18 @@
 
 import numpy as np
 from PyQt6.QtCore import QRectF, Qt
-from PyQt6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PyQt6.QtGui import QColor, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QWidget
 
 from seldcore.agents.messages import Mind
 from seldcore.navigation.world import Action
+from seldviz.gui.shared.painting import as_image
 from seldviz.gui.shared.sphere_frame import map_colours
 from seldviz.gui.shared.theme import Theme
 
 _RANGE_DB = 70
 _STRAIGHT_DEG = 3
-_Align = Qt.AlignmentFlag
+_Align, _ELIDE = Qt.AlignmentFlag, Qt.TextElideMode.ElideRight
 
 
 def in_words(guess: complex) -> str:
@@ -32,7 +33,7 @@ class MindView(QWidget):
         self._heading = ""
         self.setAccessibleName("The agent's mind")
         self.setToolTip(
-            "Bars compare the actions' Q-values. A mask is the share of the last step's sound that "
+            "Bars compare the actions' Q-values. A mask is the share of the sound just heard that "
             "the separator gave to one source; where all was quiet it is dark."
         )
         self.setMinimumSize(280, 200)
@@ -57,16 +58,11 @@ class MindView(QWidget):
             painter.setPen(QColor(colours.muted))
             if mind is None:
                 hint = "Choose the driver Pretrained, or train an agent, to see what it thinks."
-                painter.drawText(
-                    self.rect().adjusted(em, 0, -em, 0),
-                    _Align.AlignCenter | Qt.TextFlag.TextWordWrap,
-                    hint,
-                )
+                box = self.rect().adjusted(em, 0, -em, 0)
+                painter.drawText(box, _Align.AlignCenter | Qt.TextFlag.TextWordWrap, hint)
                 return
             whole = QRectF(self.rect()).adjusted(4, 2, -4, 0)
-            self._draw_values(
-                painter, mind, QRectF(whole.left(), whole.top(), whole.width(), 5.6 * em)
-            )
+            self._draw_values(painter, mind, whole)
             if self._masks:
                 self._draw_masks(painter, mind, whole.adjusted(0, 5.9 * em, 0, -1.4 * em))
             places = [f"{index + 1}: {in_words(at)}" for index, at in sorted(mind.guesses.items())]
@@ -74,10 +70,8 @@ class MindView(QWidget):
             if mind.belief is None:
                 text = "This agent keeps no map."
             painter.setPen(QColor(colours.text))
-            text = self.fontMetrics().elidedText(
-                text, Qt.TextElideMode.ElideRight, int(whole.width())
-            )
-            painter.drawText(whole, _Align.AlignBottom, text)
+            elided = self.fontMetrics().elidedText(text, _ELIDE, int(whole.width()))
+            painter.drawText(whole, _Align.AlignBottom, elided)
 
     def _draw_values(self, painter: QPainter, mind: Mind, box: QRectF) -> None:
         colours, em, values = self._theme.colours, self.fontMetrics().height(), mind.q_values
@@ -106,6 +100,4 @@ class MindView(QWidget):
         for index, pixels in enumerate(self._masks):
             part = QRectF(box.left() + axis + index * (width + gap), box.top(), width, box.height())
             painter.drawText(part, _Align.AlignTop, f"Mask {index + 1}")
-            rows, columns, _ = pixels.shape
-            image = QImage(pixels.tobytes(), columns, rows, QImage.Format.Format_RGBX8888)
-            painter.drawImage(part.adjusted(0, 1.15 * em, 0, 0), image)
+            painter.drawImage(part.adjusted(0, 1.15 * em, 0, 0), as_image(pixels))

@@ -32,22 +32,16 @@ _MENU = "&Agent"
 
 class Learning(QObject):
     def __init__(
-        self,
-        page: Page,
-        pilot: Pilot,
-        room_sound: RoomSound,
-        floor: RoomView,
-        workspace: WorldWorkspace,
+        self, page: Page, pilot: Pilot, sound: RoomSound, floor: RoomView, panels: WorldWorkspace
     ) -> None:
         super().__init__(page)
         self._page, self._model, self._pilot = page, pilot.model, pilot
-        self._room_sound, self._floor, self._workspace = room_sound, floor, workspace
+        self._room_sound, self._floor, self._workspace = sound, floor, panels
         self.training, self.client, self._looper = Training(), AgentClient(), ClipLooper()
         self.loader = page.watch(Worker(self))
         self._add_actions()
         self._add_views()
         self._add_driver(PRETRAINED, "pretrained")
-        self._driver = pilot.driver
 
         self.training.worker.failed.connect(page.complain)
         self.training.changed.connect(self._show_training)
@@ -55,7 +49,6 @@ class Learning(QObject):
         self.loader.started.connect(self._show_training)
         self.loader.stopped.connect(self._show_training)
         pilot.decided.connect(self._show_mind)
-        pilot.changed.connect(self._check_driver)
         pilot.model.started.connect(self._overlay.clear)
         pilot.model.ended.connect(self.mind.show_as_past)
         self._show_training()
@@ -153,12 +146,11 @@ class Learning(QObject):
 
     def _show_training(self) -> None:
         training, state = self.training, self.training.state
-        idle = state is State.IDLE and not self.loader.busy
+        free = not self.loader.busy
+        idle = state is State.IDLE and free
         self.train.setEnabled(idle)
         self.open.setEnabled(idle)
-        self.pause.setEnabled(
-            (training.resumable or state is State.TRAINING) and not self.loader.busy
-        )
+        self.pause.setEnabled(free and (training.resumable or state is State.TRAINING))
         verb = "Resume" if training.resumable else "Pause"
         self.pause.setText(f"&{verb} training")
         self.pause.setIconText(verb)
@@ -167,18 +159,10 @@ class Learning(QObject):
         self.save.setEnabled(training.weights is not None)
         self.curves.show_run(training.history, training.baselines)
 
-    def _check_driver(self) -> None:
-        if self._driver != self._pilot.driver:
-            self._driver = self._pilot.driver
-            self._show_mind(None)
-
     def _show_mind(self, agent: object, observation: object = None) -> None:
         mind = agent.mind if isinstance(agent, Driver) else None
         self.mind.show_mind(mind)
-        if mind:
-            self._overlay.show(mind, self._model.states[-1])
-        else:
-            self._overlay.clear()
+        self._overlay.show(mind, self._model.states[-1])
         self._floor.update()
         self._route_sound()
 
