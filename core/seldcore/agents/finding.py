@@ -40,7 +40,7 @@ def find_sources(
             return SourceEstimates(*np.concatenate(found, axis=-1)), np.stack(profiles, axis=1)
         taken = np.minimum(taken, misfits(cues.vectors, predictions(found[-1], cues.hertz))[:, 0])
         left = cues.weights * (taken / (taken + f32(0.05))) ** 2
-        # Near misses of the sources so far are many but weak, so from here on loudness counts.
+        # Many weak bins nearly fit the sources found so far, so later votes are weighted by level.
         voting = left * np.sqrt(cues.power * taken)
 
 

@@ -119,7 +119,7 @@ class Learner:
         return loss.item()
 
     def learn_from_sound(self, envs: Any, actions: np.ndarray, updates: int) -> bool:
-        """Called after each step of the `TrainingEnvironments`. Returns whether it updated."""
+        """Learn without rewards after a step of the `TrainingEnvironments`. Says if it did."""
         return False
 
 

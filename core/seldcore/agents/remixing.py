@@ -58,7 +58,7 @@ def remix_loss(images: Tensor, parts: Tensor) -> Tensor:
         return torch.view_as_real(spectra).square().sum(dim=(-4, -3, -2, -1))
 
     wanted = energy(parts)
-    # The floor keeps remixes that are solved, or that have a silent part, from ruling the batch.
+    # The floor keeps remixes that are solved, or have a silent part, from dominating the loss.
     floor = 1e-3 * wanted.amin(dim=1) + 1e-5 * wanted.sum(dim=1) + 1e-12
     error = torch.minimum(energy(images - parts).sum(1), energy(images - parts.flip(1)).sum(1))
     return 10 * torch.log10((error + floor) / (wanted.sum(dim=1) + floor)).mean()

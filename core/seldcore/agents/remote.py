@@ -14,7 +14,7 @@ _PATIENCE_S = 1.0
 class Remote:
     """A process that runs `seldcore.agents.serving`. It ends when its input closes.
 
-    So it cannot outlive this process, however that ends.
+    The system closes that pipe however this process ends, so the other cannot outlive it.
     """
 
     def __init__(self, job: Literal["train", "play"]) -> None:
@@ -52,7 +52,7 @@ class Remote:
             self._input.close()
 
     def end(self, patience_s: float = _PATIENCE_S) -> None:
-        """Returns once it is gone."""
+        """Ask it to end, kill it if it has not after `patience_s`, and wait until it has gone."""
         self.finish()
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(patience_s)

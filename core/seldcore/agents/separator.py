@@ -49,7 +49,7 @@ class Separator(nn.Module):
             answer = torch.addmm(self.output.bias[:, None], self.output.weight, hidden.relu_())
             answers.append(answer.view(2, *inputs.shape[1:]))
         logits, log_diffuseness = torch.cat(answers, dim=1)
-        # These scales, and the 0.4 above, let Adam's small steps get there in a hundred updates.
+        # These scales, and the 0.4 above, enlarge Adam's steps, so a hundred updates suffice.
         return (3 * logits).softmax(dim=1), 6 * log_diffuseness
 
     def images(self, spectra: Tensor, cues: Cues, sources: SourceEstimates) -> Tensor:

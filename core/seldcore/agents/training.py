@@ -102,7 +102,7 @@ class Trainer:
         self.counts.episodes += int(over.sum())
 
     def metrics(self) -> Metrics:
-        """What has happened since the last call."""
+        """A row of the table: the means over what has happened since the last call."""
         began, counts = time.perf_counter(), self.counts
         episodes = [np.nan] * 3
         # Wins end sooner than losses, so the first episodes to end would flatter the agent.

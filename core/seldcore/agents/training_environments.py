@@ -22,7 +22,7 @@ MIN_OBSERVATION_S = 0.1
 
 
 class TrainingEnvironments:
-    """Each room starts its next episode on the step after the one that ended the last."""
+    """Vector environments of several kinds of room, stepped as one, with next-step resets."""
 
     def __init__(
         self, settings: TrainingSettings, env_options: Mapping[str, Any], seed: int
@@ -74,7 +74,7 @@ def _joined(batches: Any) -> Any:
 
 
 class ValidationSet:
-    """Fixed starts of episodes with each source's own signal, which nothing learns from."""
+    """Fixed first observations, with each source's own signal, that only score the separator."""
 
     def __init__(self, env_options: Mapping[str, Any], scored_s: float = 8) -> None:
         options = {**env_options, "separate_sources": True}

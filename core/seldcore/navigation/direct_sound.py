@@ -15,12 +15,12 @@ _TAPS = 2 * LEAD + 1
 
 
 def running_sums(loop: np.ndarray) -> np.ndarray:
-    """With no offset in the loop, these go round as it does."""
+    """The cumulative sum of a loop less its mean, which is periodic as the loop is."""
     return np.cumsum(loop - loop.mean(dtype=float), dtype=float).astype(np.float32)
 
 
-def blank_stairs(plan: np.ndarray, samples_per_m: float) -> np.ndarray:
-    """A row for each whole delay that the room can have, filled in when it is first met."""
+def blank_low_cut_table(plan: np.ndarray, samples_per_m: float) -> np.ndarray:
+    """The low cut's four segments for each delay in whole samples, NaN until first needed."""
     longest_m = math.hypot(*np.ptp(plan, axis=0))
     return np.full((int(longest_m * samples_per_m) + 1, 4), np.nan, np.float32)
 
@@ -31,7 +31,7 @@ def add_direct_sound(
     sounds: tuple[np.ndarray, ...],
     sample_rate: int,
     samples_per_m: float,
-    stairs: np.ndarray,
+    low_cut: np.ndarray,
     copies: np.ndarray,
     heard: np.ndarray,
 ) -> None:
@@ -49,17 +49,17 @@ def add_direct_sound(
                 distance_m = math.hypot(x - ear_x, y - ear_y)
                 delay, wet = distance_m * samples_per_m, heard[row, source % heard.shape[1], ear]
                 # A game of the user's own may put a source outside the room.
-                if not (delay < len(stairs) and in_sight(plan, x, y, ear_x, ear_y)):
+                if not (delay < len(low_cut) and in_sight(plan, x, y, ear_x, ear_y)):
                     continue
                 whole, gain = int(delay), np.float32(1 / max(distance_m, NEAREST_M))
                 taps = gain * _FILTERS[round((delay - whole) * (len(_FILTERS) - 1))]
                 dry = _stretch(samples[loop], cursor - whole - _TAPS + 1, len(wet) + _TAPS - 1)
                 _add_filtered(dry, taps[::-1], wet)
                 summed = _stretch(sums[loop], cursor - whole - TAIL, len(wet) + whole + TAIL)
-                if np.isnan(stairs[whole, 0]):
-                    for index, height in enumerate(_low_cut_stairs(whole, sample_rate)):
-                        stairs[whole, index] = height
-                _add_stairs(summed, gain * stairs[whole], wet)
+                if np.isnan(low_cut[whole, 0]):
+                    for index, height in enumerate(_low_cut_segments(whole, sample_rate)):
+                        low_cut[whole, index] = height
+                _add_segments(summed, gain * low_cut[whole], wet)
 
 
 @njit(cache=True, nogil=True)
@@ -88,8 +88,8 @@ def _add_filtered(dry: np.ndarray, taps: np.ndarray, wet: np.ndarray) -> None:
 
 
 @njit(cache=True, nogil=True)
-def _low_cut_stairs(whole: int, sample_rate: int) -> np.ndarray:
-    """What `cut_lows` adds to a response is long but smooth, so four flat stairs stand for it."""
+def _low_cut_segments(whole: int, sample_rate: int) -> np.ndarray:
+    """What `cut_lows` adds to a response is long but smooth, so four constants approximate it."""
     frames, taps = whole + TAIL, _FILTERS[len(_FILTERS) // 2]
     response = np.zeros((1, frames), np.float32)
     for index, tap in enumerate(taps):
@@ -101,8 +101,8 @@ def _low_cut_stairs(whole: int, sample_rate: int) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _add_stairs(summed: np.ndarray, heights: np.ndarray, wet: np.ndarray) -> None:
-    """Each stair's sound is the difference of two running sums."""
+def _add_segments(summed: np.ndarray, heights: np.ndarray, wet: np.ndarray) -> None:
+    """Filtering by a constant segment is the difference of two running sums, times its height."""
     frames, (a, b, c, d) = len(summed) - len(wet), heights
     v, w = summed[frames:], summed[frames - frames // 4 :]
     x, y, z = summed[frames - frames // 2 :], summed[frames - 3 * frames // 4 :], summed

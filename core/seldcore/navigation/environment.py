@@ -27,8 +27,21 @@ class OtoWorld(gymnasium.Env):
     that still sound). With a row for every source: `source_positions`, `sounding`, `sound_indices`
     (into `sound_names`) and, with `separate_sources`, `source_signals`, which sum to the sound.
 
-    Options: the settings of `Rules` and `Senses`; `room` and the options of `make_room`; `sounds`;
-    a `game`; and `source_positions`, `position` and `heading_deg`, which `reset` takes too.
+    Parameters
+    ----------
+    render_mode : {None, "rgb_array"}
+        With "rgb_array", `render` gives the room from above as (480, 480, 3) bytes.
+    **options
+        The fields of `Rules` and `Senses`; `room` and the options of `make_room`; `sounds`; a
+        `game`; and `source_positions`, `position` and `heading_deg`, which `reset` takes too.
+        Lengths are in metres, angles in degrees and times in seconds.
+
+    Examples
+    --------
+    >>> env = gymnasium.make("seldcore.navigation:OtoWorld-v0", sounds=["phone", "siren"])
+    >>> sound, info = env.reset(seed=0)
+    >>> sound.shape
+    (2, 4000)
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012

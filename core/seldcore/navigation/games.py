@@ -5,7 +5,7 @@ import numpy as np
 from seldcore.navigation.world import World
 
 _REBOUND_DEG = 137.5
-"""The golden angle: a source that turns by it at each wall never settles into a rut."""
+"""The golden angle: a source that turns by it at each wall never repeats a short cycle."""
 
 
 class Game:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from seldcore.navigation.direct_sound import add_direct_sound, blank_stairs, running_sums
+from seldcore.navigation.direct_sound import add_direct_sound, blank_low_cut_table, running_sums
 from seldcore.navigation.microphones import Ambisonic, Pair, Receiver, Transfer, ear_positions
 from seldcore.navigation.settings import Senses
 from seldcore.navigation.world import World
@@ -39,7 +39,7 @@ class Hearing:
         if self._direct_only:
             sums = np.concatenate([running_sums(loop) for loop in loops])
             self._packed_loops = samples, sums, starts, self._lengths
-            self._stairs = blank_stairs(room.plan, self._acoustics.samples_per_m)
+            self._low_cut = blank_low_cut_table(room.plan, self._acoustics.samples_per_m)
 
     @cached_property
     def _acoustics(self) -> Acoustics:
@@ -66,7 +66,7 @@ class Hearing:
                 (*self._packed_loops, self.playing, self.cursors),
                 self._senses.sample_rate,
                 self._acoustics.samples_per_m,
-                self._stairs,
+                self._low_cut,
                 copies,
                 heard,
             )

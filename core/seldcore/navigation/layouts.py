@@ -99,7 +99,7 @@ def _checked_heading(heading_deg: Any) -> float:
 
 def walkable(room: Room) -> shapely.Polygon:
     """Where things may stand. It must be all of one piece."""
-    # A hair more than the margin, because the rounded corners are cut by chords.
+    # Slightly more than the margin, because shapely approximates rounded corners by chords.
     space = shapely.Polygon(room.plan).buffer(-1.01 * WALL_MARGIN_M)
     if space.is_empty or shapely.get_num_geometries(space) > 1:
         raise InputError(

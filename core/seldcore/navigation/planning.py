@@ -46,7 +46,7 @@ def plan_route(
         actions, _ = search(sources, 1e-6, 1.0, max_poses)
         if len(actions):
             return Route(actions.tolist(), exact=True)
-    # Merging poses that are close bounds the work, and trusting the estimate more directs it.
+    # Weighted A* on merged nearby poses is much quicker, but may miss the shortest route.
     ahead = _tour(world.position[copy], sources)
     cell_m = min(rules.step_m / 3, rules.radius_m)
     for count, weight, poses in ((3, 1.2, 20_000), (1, 1.5, 20_000), (1, 3.0, max_poses)):

@@ -35,7 +35,26 @@ def write_scene(path: PathLike, scene: Scene, *, overwrite: bool = False) -> Non
 
 
 def read_scene(name: PathLike, like: Scene | None = None) -> Scene:
-    """A file or a preset. Rules and sounds that it leaves out are those of `like`."""
+    """Read a room with its rules, its sources and the agent's place.
+
+    Parameters
+    ----------
+    name : str or path
+        A room file, or a preset such as "l-shape".
+    like : Scene, optional
+        Gives the rules and sounds that the file leaves out. By default they are the paper's rules,
+        a marimba and a flute.
+
+    Returns
+    -------
+    Scene
+        Whatever the file does not place is spread over the room, the same way each time.
+
+    Examples
+    --------
+    >>> len(read_scene("l-shape").room.corners)
+    6
+    """
     path, room, like = room_path(name), read_room(name), like or Scene()
     table = read_document(path, KIND, VERSION)
     with naming(path):

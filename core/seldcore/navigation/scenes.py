@@ -28,6 +28,26 @@ class Source(NamedTuple):
 
 @dataclass(frozen=True)
 class Scene:
+    """A room, its rules, and where the agent and the sources start. Each edit returns a new one.
+
+    Parameters
+    ----------
+    room : Room
+    rules : Rules
+        Its `n_sources` is set from `sources`.
+    sources : tuple of Source
+        From 1 to 12, each a sound and an (x, y) in metres.
+    position : (float, float)
+        The agent's x and y in metres.
+    heading_deg : float
+        The way that the agent faces, counter-clockwise from +x.
+
+    Examples
+    --------
+    >>> Scene().with_source(0, "bird", (2, 6)).sources[0]
+    Source(sound='bird', position=(2.0, 6.0))
+    """
+
     room: Room = field(default_factory=Room)
     rules: Rules = field(default_factory=Rules)
     sources: tuple[Source, ...] = (Source("marimba", (1.8, 6.0)), Source("flute", (6.4, 4.6)))
@@ -51,7 +71,23 @@ class Scene:
         return world
 
     def env_options(self, places: bool = False) -> dict[str, Any]:
-        """For `gymnasium.make`, in plain values. With `places`, every episode starts as here."""
+        """The options that make this scene's game in `gymnasium.make`.
+
+        Parameters
+        ----------
+        places : bool
+            Whether every episode starts with everything where it is here, and not at random.
+
+        Returns
+        -------
+        dict
+            Plain numbers, words and lists.
+
+        Examples
+        --------
+        >>> Scene().env_options(places=True)["position"]
+        [3.6, 1.4]
+        """
         options = room_table(self.room) | self.rules.values() | {"sounds": list(self.sounds)}
         if places:
             options["source_positions"] = [list(source.position) for source in self.sources]
@@ -70,6 +106,21 @@ class Scene:
         return replace(self, position=_inside(self.room, position), heading_deg=heading_deg % 360)
 
     def with_source(self, index: int, sound: str | None = None, position: Any = None) -> "Scene":
+        """A copy in which one source has another sound, another place, or both.
+
+        Parameters
+        ----------
+        index : int
+            Which source, from 0.
+        sound : str, optional
+            A built-in sound's name or a file's path.
+        position : (float, float), optional
+            x and y in metres. A place outside the room becomes the nearest one inside.
+
+        Returns
+        -------
+        Scene
+        """
         old, sources = self.sources[index], list(self.sources)
         place = old.position if position is None else _inside(self.room, position)
         sources[index] = Source(sound or old.sound, place)
@@ -86,7 +137,7 @@ class Scene:
         return replace(self, sources=self.sources[:index] + self.sources[index + 1 :])
 
     def in_room(self, room: Room) -> "Scene":
-        """Whatever the new walls leave outside comes in."""
+        """A copy in another room. Anything outside its walls moves to the nearest place inside."""
         walkable(room)
         sources = tuple(Source(sound, _inside(room, place)) for sound, place in self.sources)
         return replace(self, room=room, sources=sources, position=_inside(room, self.position))

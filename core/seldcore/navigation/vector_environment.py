@@ -20,10 +20,28 @@ MAX_COPIES = 2**16
 
 
 class VectorOtoWorld(VectorEnv):
-    """Takes the options of `OtoWorld`. With seed `s`, copy `i` plays what seed `s + i` would there.
+    """Many rooms at once. With seed `s`, copy `i` plays what seed `s + i` plays in `OtoWorld`.
 
-    `autoreset_mode` is Gymnasium's next-step or same-step one. `max_episode_steps` truncates
-    episodes as Gymnasium's `TimeLimit` does.
+    Observations, rewards and the arrays of `info` gain a first axis of length `num_envs`.
+
+    Parameters
+    ----------
+    num_envs : int
+        The number of copies, up to 65,536.
+    render_mode : {None, "rgb_array"}
+    autoreset_mode : {"NextStep", "SameStep"}
+        When a copy whose episode has ended starts its next one.
+    max_episode_steps : int, optional
+        Truncates episodes as Gymnasium's `TimeLimit` does.
+    **options
+        Those of `OtoWorld`.
+
+    Examples
+    --------
+    >>> import gymnasium
+    >>> rooms = gymnasium.make_vec("seldcore.navigation:OtoWorld-v0", 8, sounds=["siren"])
+    >>> rooms.reset(seed=0)[0].shape
+    (8, 2, 4000)
     """
 
     def __init__(

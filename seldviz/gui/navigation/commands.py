@@ -42,7 +42,7 @@ class Commands:
         self._show_pilot()
 
     def add_view_menu(self, workspace: WorldWorkspace, floor: QWidget) -> None:
-        """Once every panel is there."""
+        """Fill the View menu, once every panel has been added."""
         page, model = self._page, self._model
         add = partial(page.action, "&View")
         sphere = add(

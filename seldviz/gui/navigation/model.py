@@ -43,7 +43,27 @@ class Display(Settings):
 
 
 class OtoWorldModel(QObject):
-    """Methods that are given something impossible raise `InputError` and change nothing."""
+    """The OtoWorld tab's state, with no widgets.
+
+    A method that is given something impossible raises `InputError` and changes nothing. A new
+    scene takes effect once its sounds have been read, which `started` or `rearranged` announces.
+
+    Attributes
+    ----------
+    scene : Scene
+        The room, the rules, and where everything stood when the episode began.
+    game : Game
+        The rules of play. A new one applies from the next episode.
+    episode : Episodes
+        The one that is being played, with its world and its total reward.
+    outcome : {"", "won", "out of steps", "revealed"}
+
+    Examples
+    --------
+    >>> model = window.page("OtoWorld").model  # doctest: +SKIP
+    >>> model.open("l-shape")  # doctest: +SKIP
+    >>> model.set_room(t60=0.4)  # doctest: +SKIP
+    """
 
     changed = pyqtSignal()
     started = pyqtSignal()
@@ -92,6 +112,13 @@ class OtoWorldModel(QObject):
         return self.scene.placed(self.states[-1])
 
     def act(self, action: int) -> None:
+        """Play one step, unless the episode is over.
+
+        Parameters
+        ----------
+        action : int
+            0 (forward), 1 (backward), 2 (turn right) or 3 (turn left).
+        """
         if self.outcome or not self.ready:
             return
         self.episode.step(action)
@@ -104,7 +131,7 @@ class OtoWorldModel(QObject):
         self.changed.emit()
 
     def restart(self) -> None:
-        """The same layout again."""
+        """Begin a new episode on the same layout."""
         self.episode, self.outcome = Episodes(self.scene.world(), self.game), ""
         self.states, self._times_s = [self.world.state()], [time.monotonic()]
         self._rearrange()
@@ -115,14 +142,20 @@ class OtoWorldModel(QObject):
         self.editor.edit(self.editor.newest.shuffled(self.rng))
 
     def next_episode(self) -> None:
-        """What follows by itself when an agent drives. It is no edit, so it is not undone."""
+        """Begin an agent's next episode, on a new layout if wanted. Undo does not record it."""
         if self.display.shuffle and not self.editor.loader.busy:
             with suppress(InputError):  # sources placed by hand may be too many to draw at random
                 return self.editor.show(self.scene.shuffled(self.rng))
         self.restart()
 
     def play_by_ear(self, hidden: bool = True) -> None:
-        """Hide the sources in new places, or reveal them."""
+        """Hide the sources in new places, or reveal them.
+
+        Parameters
+        ----------
+        hidden : bool
+            False reveals them, which ends the episode.
+        """
         if hidden:
             scene = self.editor.newest.shuffled(self.rng)
             self.hidden, self.selection = True, None
@@ -132,6 +165,14 @@ class OtoWorldModel(QObject):
             self.changed.emit()
 
     def set_display(self, **changes: Any) -> None:
+        """Change what is heard and shown.
+
+        Parameters
+        ----------
+        **changes
+            Fields of `Display`: `listen` ("microphones" or "head"), `show_path`, `shuffle`,
+            `sphere` and `order` (1 to 4).
+        """
         self.display = self.display.changed(changes)
         self.changed.emit()
 
@@ -140,10 +181,23 @@ class OtoWorldModel(QObject):
         self.changed.emit()
 
     def set_room(self, **changes: Any) -> None:
-        """Takes `make_room`'s options. The episode goes on unless the walls move."""
+        """Change the room. The episode goes on unless the walls move.
+
+        Parameters
+        ----------
+        **changes
+            Options of `make_room`, such as `t60` in seconds or `size` in metres.
+        """
         self.editor.edit(self.editor.newest.with_room(**changes), tuple(changes))
 
     def set_rules(self, **changes: Any) -> None:
+        """Change the rules, and begin a new episode from where everything stands.
+
+        Parameters
+        ----------
+        **changes
+            Fields of `Rules`, such as `step_m` or `turn_deg`.
+        """
         here = self.here
         self.editor.edit(replace(here, rules=here.rules.changed(changes)), tuple(changes))
 
@@ -151,12 +205,25 @@ class OtoWorldModel(QObject):
         self.editor.edit(self.editor.newest.with_source(index, sound))
 
     def arrange(self, scene: Scene, gesture: Hashable = None) -> None:
-        """Start anew from a scene that was laid out by hand, and keep to it."""
+        """Begin an episode in a scene, and stop drawing new layouts for later ones.
+
+        Parameters
+        ----------
+        scene : Scene
+        gesture : hashable, optional
+            Consecutive calls with the same value, as in one drag, are undone together.
+        """
         self.display = replace(self.display, shuffle=False)
         self.editor.edit(scene, gesture)
 
     def open(self, name: PathLike) -> None:
-        """A room file or a preset."""
+        """Open a room, keeping any rules and sounds that it does not give.
+
+        Parameters
+        ----------
+        name : str or path
+            A room file, or a preset such as "l-shape".
+        """
         scene = read_scene(name, like=self.editor.newest)
         self.selection = None
         (self.editor.edit if name in PRESETS else self.arrange)(scene)

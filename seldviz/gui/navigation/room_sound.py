@@ -47,7 +47,7 @@ def ears(head: Head | None, layer: Layer = DIRECT) -> Receiver:
 
 
 def comfortable_gains(acoustics: Acoustics, state: WorldState) -> np.ndarray:
-    """For each source: so that neither coming close nor a live room makes it blare."""
+    """A gain for each source that keeps it from getting too loud nearby or in a live room."""
     distances_m = np.linalg.norm(state.sources - state.position, axis=1)
     nearness = np.clip(distances_m - 0.1, 0.1, _LOUDEST_WITHIN_M) / _LOUDEST_WITHIN_M
     return _GAIN * nearness / np.sqrt(1 + acoustics.reverberant_power)

@@ -23,7 +23,7 @@ class ClipLooper:
         self._next = clip
 
     def __call__(self, room: np.ndarray) -> np.ndarray:
-        """On the sound thread."""
+        """The block to play in place of the room's. It runs on the sound thread."""
         block, newest = self._take(len(room)), self._next
         if newest is not self._clip:
             self._clip, self._at = newest, 0

@@ -51,6 +51,6 @@ class WorldWorkspace(QSplitter):
         preferences().setValue("otoworld/side", self.sides.currentIndex())
 
     def recall_panels(self) -> None:
-        """Once they have all been added."""
+        """Bring the remembered panels to the front, once they have all been added."""
         self.panels.setCurrentIndex(preferences().value("otoworld/panel", 0, int))
         self.sides.setCurrentIndex(preferences().value("otoworld/side", 0, int))
