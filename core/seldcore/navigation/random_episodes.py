@@ -87,11 +87,11 @@ class RandomEpisodes(Episodes):
         world = self.world
         observations, signals = self.hearing.observe(world, copies)
         info = {
-            "position": world.position[copies],
+            "position": world.position.take(copies, axis=0),
             "heading_deg": world.heading_deg[copies],
-            "source_positions": world.sources[copies],
-            "sounding": world.sounding[copies],
-            "sound_indices": self.hearing.playing[copies],
+            "source_positions": world.sources.take(copies, axis=0),
+            "sounding": world.sounding.take(copies, axis=0),
+            "sound_indices": self.hearing.playing.take(copies, axis=0),
             "sources": np.empty(len(copies), object),
         }
         # Lists, because Gymnasium's own vector wrappers cannot stack arrays that differ in length.
