@@ -9,6 +9,7 @@ import seldcore
 from seldcore.evaluation.metrics import score
 from seldcore.localisation.settings import MAP_NAMES, PRESETS
 from seldcore.simulation.scenes import SceneSettings, make_scene
+from seldviz.gui.localisation.take import Reference
 from seldviz.gui.localisation.views.scene_dialog import SceneDialog
 from tests.window.driver import bursts, pixels
 
@@ -197,5 +198,9 @@ def test_a_count_of_one_is_singular(tab):
 
 def test_scores_say_what_they_assume(scored):
     assert scored.stage.assumed.text() == "20 ms frames, blind to class"
+    (path := scored.folder / "labels.csv").write_text("0,1,0,90,0\n1,1,0,90,0\n")
+    scored.model.set_reference(Reference.read(path))
+    scored.settle()
+    assert scored.stage.assumed.text() == "100 ms labels in 20 ms frames, blind to class"
     scored.choose("File", "Remove the reference")
     assert scored.stage.assumed.text() == ""

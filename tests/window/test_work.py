@@ -12,6 +12,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QImage
 
 import seldcore
+from seldcore.projects.edits import Anchor, Edit, Edits
 from seldviz.gui.shared.direction_view import ON_MAP
 from tests.window.driver import bursts, inked, near, pixels
 
@@ -172,3 +173,22 @@ def test_sources_merged_down_to_five_are_distinct_and_keep_their_colours_in_figu
         lines = re.findall(r"stroke: (#\w+); stroke-width: 1\.8", path.read_text())
         assert list(dict.fromkeys(lines)) == swatches
         assert all(lines.count(each) >= n for each, n in zip(swatches, pieces, strict=True))
+
+
+def test_sources_that_sound_at_once_far_apart_are_not_merged(tab):
+    noises = np.random.default_rng(0).normal(0, 0.1, (16_000, 2))
+    azimuths = np.radians([-150, -30])
+    gains = np.column_stack([[1, 1], np.sin(azimuths), [0, 0], np.cos(azimuths)])
+    tab.open(tab.write(noises @ gains))
+    tab.model.selection.select(tab.sources.identities.tolist())
+    tab.choose("Edit", "Merge")
+    assert "sound at the same time 120° apart" in tab.message
+    assert sorted(tab.azimuths()) == [-150, -30]
+    assert not tab.entry("Edit", "Undo").isEnabled()
+
+    # An older project may hold such a merge.
+    tab.model.set_edits(Edits((Edit("merge", tuple(map(Anchor.of, tab.sources.tracks))),)))
+    tab.settle()
+    assert sorted(tab.azimuths()) == [-150, -30]
+    assert "1 edit not applied" in tab.stage.summary.text()
+    assert "120° apart" in tab.page.sources_panel.note.text()

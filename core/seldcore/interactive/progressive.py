@@ -152,4 +152,4 @@ def _deliver(
     final, scores = result if result.span == request.whole else None, None
     if final and request.reference:
         scores = Scorer(request.reference, result.span[1], result.span[0]).score(edited.tracks)
-    show(Update(clusters, SourceTracks(edited.tracks, clusters, edited.unmatched), scores, final))
+    show(Update(clusters, SourceTracks(edited.tracks, clusters, edited), scores, final))

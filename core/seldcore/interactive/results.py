@@ -9,6 +9,7 @@ import numpy as np
 
 from seldcore.interactive.identities import Identities
 from seldcore.localisation.frames import FRAME_S
+from seldcore.projects.edits import Edited
 from seldcore.spatial.directions import to_angles
 from seldcore.spatial.tracks import Span, Track
 
@@ -103,12 +104,17 @@ class SourceTracks:
     """Tracks, each with a lasting identity and a colour, and all their frames in a row."""
 
     def __init__(
-        self, tracks: Sequence[Track] = (), clusters: Clusters | None = None, unmatched: int = 0
+        self,
+        tracks: Sequence[Track] = (),
+        clusters: Clusters | None = None,
+        edited: Edited | None = None,
     ) -> None:
         """`clusters` gives the identities and colours. For a reference, they are all 0."""
         self.tracks = list(tracks)
-        self.unmatched_edits = unmatched
-        """How many of the user's edits found no source among these."""
+        self.unapplied_edits = edited.unmatched if edited else 0
+        """How many of the user's edits found no source among these, or were refused."""
+        self.refusals = edited.refusals if edited else ()
+        """A sentence on each merge that these tracks do not allow."""
         numbers = np.array([track.source for track in tracks], int)
         self.identities = clusters.source_identities[numbers] if clusters else 0 * numbers
         self.colours = clusters.source_colours[numbers] if clusters else 0 * numbers

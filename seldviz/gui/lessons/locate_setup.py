@@ -7,7 +7,6 @@ from pathlib import Path
 from PyQt6.QtCore import QObject, Qt
 
 from seldcore.audio.recording import open_recording
-from seldcore.evaluation.annotations import read_annotation
 from seldcore.evaluation.references import reference_beside
 from seldcore.localisation.frames import Signal
 from seldcore.progress import Progress
@@ -109,4 +108,4 @@ def _open(sound: ScriptedScene | Path, progress: Progress) -> tuple[Take, Refere
         recording, tracks = sound.render(progress)
         return Take(recording, progress), Reference(tracks)
     take, path = Take(open_recording(sound), progress), reference_beside(sound)
-    return take, Reference(read_annotation(path).tracks, path) if path else Reference()
+    return take, Reference.read(path) if path else Reference()

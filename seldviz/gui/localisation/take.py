@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seldcore.audio.recording import Recording
+from seldcore.evaluation.annotations import read_annotation
 from seldcore.progress import Progress, reporting
 from seldcore.spatial.harmonics import channel_count
 from seldcore.spatial.tracks import Track
@@ -19,6 +20,13 @@ _FIRST_S = 31
 class Reference:
     tracks: Sequence[Track] = ()
     path: Path | None = None
+    frame_s: float | None = None
+    """How long the file's numbered frames were taken to be. None if it gives times in seconds."""
+
+    @classmethod
+    def read(cls, path: Path) -> "Reference":
+        annotation = read_annotation(path)
+        return cls(annotation.tracks, path, annotation.frame_s)
 
 
 class Take:

@@ -32,7 +32,6 @@ from seldviz.gui.shared.theme import Theme
 _FIRST_RUN = " The first run after installing also compiles, which can take half a minute."
 _HEADLINE_METRICS = {"doa_error_deg": "Error ", "frame_recall": "recall ", "f20": "F "}
 """The metrics above the timeline, each with its short name for a narrow window."""
-_FRAME = f"{1000 * SCORED_FRAME_S:g} ms"
 
 
 def _compared(settings: LocateSettings, other: LocateSettings) -> tuple[str, str]:
@@ -48,6 +47,15 @@ def _from_to(start_s: float, end_s: float) -> str:
     """A shorter stretch gets more decimals, so that its ends always read differently."""
     decimals = 1 + (end_s - start_s < 10) + (end_s - start_s < 1)
     return f" from {clock(start_s, decimals)} to {clock(end_s, decimals)}"
+
+
+def _assumptions(reference_frame_s: float | None) -> tuple[str, str]:
+    """What the scores assume, in full and in brief."""
+    scored = f"{1000 * SCORED_FRAME_S:g} ms"
+    if reference_frame_s is None or reference_frame_s == SCORED_FRAME_S:
+        return f"{scored} frames, blind to class", f"{scored}, class-blind"
+    read = f"{1000 * reference_frame_s:g} ms labels"
+    return f"{read} in {scored} frames, blind to class", f"{read}, class-blind"
 
 
 class AnalysisView(QSplitter):
@@ -161,8 +169,8 @@ class AnalysisView(QSplitter):
         start_s, end_s = analysis.clusters.span
         if not model.live and (start_s, end_s) != model.view.extent:
             text += _from_to(start_s, end_s)
-        elif unmatched := analysis.sources.unmatched_edits:
-            text += f" · {counted(unmatched, 'edit')} without a source"
+        if unapplied := analysis.sources.unapplied_edits * analysis.complete:
+            text += f" · {counted(unapplied, 'edit')} not applied"
         working = analysis.worker.busy and not (analysis.complete or model.live)
         stale = working and not (self._grace.isActive() and end_s)
         if not analysis.complete and not analysis.worker.busy and model.take:
@@ -189,10 +197,9 @@ class AnalysisView(QSplitter):
         self.scores.brief = " · ".join(_HEADLINE_METRICS[name] + values[name] for name in shown)
         self.scores.setText("  ·  ".join(texts[name] for name in shown))
         self.scores.setToolTip("\n".join(f"{texts[name]}: {METRICS[name].help}" for name in texts))
-        self.assumed.brief = f"{_FRAME}, class-blind" if scores else ""
-        self.assumed.setText(f"{_FRAME} frames, blind to class" if scores else "")
+        full, brief = _assumptions(self._model.reference_source.frame_s) if scores else ("", "")
+        self.assumed.brief = brief
+        self.assumed.setText(full)
         # Where room is short, the scores take their brief form before these two are cut.
-        self.assumed.setMinimumWidth(
-            self.assumed.fontMetrics().size(0, self.assumed.brief).width() + 2
-        )
+        self.assumed.setMinimumWidth(self.assumed.fontMetrics().horizontalAdvance(brief) + 2)
         self.summary.setMinimumWidth(8 * self.fontMetrics().height())

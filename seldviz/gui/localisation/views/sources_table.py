@@ -252,7 +252,7 @@ class SourcesTable(QTableView):
 
 
 class SourcesPanel(QWidget):
-    """The table, under a note that says why it is empty or short."""
+    """The table, under a note that says why it is empty or short, or why a merge failed."""
 
     def __init__(self, model: LocateModel, table: SourcesTable) -> None:
         super().__init__()
@@ -277,7 +277,7 @@ class SourcesPanel(QWidget):
 
     def _show_note(self) -> None:
         analysis = self._analysis
-        text = " ".join(analysis.notes)
+        text = " ".join([*analysis.sources.refusals[:1], *analysis.notes])
         if analysis.complete and not len(analysis.sources):
             text = f"No sources were found. {text or _ADVICE}"
         if self._table.isHidden():
