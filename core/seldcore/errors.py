@@ -2,7 +2,17 @@
 
 
 class InputError(ValueError):
-    """Bad input. The message is one sentence: the file or value, the cause and the way out."""
+    """Bad input. The message is one sentence: the file or value, the cause and the way out.
+
+    Examples
+    --------
+    >>> import seldcore
+    >>> try:
+    ...     seldcore.locate("no such file.wav")
+    ... except seldcore.InputError as error:
+    ...     print(error)
+    no such file.wav does not exist; check the path.
+    """
 
 
 class Cancelled(Exception):

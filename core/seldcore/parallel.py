@@ -21,7 +21,7 @@ Value = TypeVar("Value")
 CONNECT_S = 10
 _POLL_S = 0.2
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
-"""Workers that each start a thread a core make small matrix products several times slower."""
+"""If every worker started a thread for each core, small matrix products would be far slower."""
 
 
 @dataclass(frozen=True)
@@ -43,17 +43,17 @@ class Workers:
             raise InputError(f"jobs cannot be {jobs}; give a whole number from 1.")
         self._stack = ExitStack()
         self.on_cluster = scheduler is not None
-        # One executor a worker, so that work can go back to the worker that has cached for it, and
-        # so that a crash takes only its own file with it.
-        self._lanes: dict[int, Executor] = {}
+        # Each worker has its own executor, so that a file can return to the worker that cached its
+        # maps, and so that a crash loses only one file.
+        self._executors: dict[int, Executor] = {}
         self._latest: dict[int, Future] = {}
         if scheduler is None:
             from joblib import cpu_count
 
             self.count: int = jobs or cpu_count()
         else:
-            self._lanes = dict(enumerate(_cluster_lanes(scheduler, self._stack)))
-            self.count = min(jobs or len(self._lanes), len(self._lanes))
+            self._executors = dict(enumerate(_cluster_executors(scheduler, self._stack)))
+            self.count = min(jobs or len(self._executors), len(self._executors))
 
     def __enter__(self) -> Self:
         return self
@@ -76,7 +76,7 @@ class Workers:
 
         An item goes to the first worker that is free, or if `pinned`, item i to worker i mod count.
         """
-        if min(self.count, len(items)) <= 1 and not self._lanes:
+        if min(self.count, len(items)) <= 1 and not self._executors:
             for index, item in enumerate(items):
                 progress(index / len(items))
                 yield Outcome(item, *_attempt(function, item))
@@ -85,46 +85,48 @@ class Workers:
 
         shared = deque(range(len(items)))
         queues = [
-            deque(range(lane, len(items), self.count)) if pinned else shared
-            for lane in range(min(self.count, len(items)))
+            deque(range(worker, len(items), self.count)) if pinned else shared
+            for worker in range(min(self.count, len(items)))
         ]
         running: dict[Future, tuple[int, int]] = {}
         finished: dict[int, Outcome[Item, Value]] = {}
 
-        def feed(lane: int) -> None:
-            if queues[lane]:
-                index = queues[lane].popleft()
-                self._latest[lane] = self._lane(lane).submit(_attempt, function, items[index])
-                running[self._latest[lane]] = lane, index
+        def feed(worker: int) -> None:
+            if queues[worker]:
+                index = queues[worker].popleft()
+                self._latest[worker] = self._executor(worker).submit(
+                    _attempt, function, items[index]
+                )
+                running[self._latest[worker]] = worker, index
 
-        for lane in range(len(queues)):
-            feed(lane)
+        for worker in range(len(queues)):
+            feed(worker)
         for wanted in range(len(items)):
             while wanted not in finished:
                 for future in wait(running, _POLL_S, FIRST_COMPLETED).done:
-                    lane, index = running.pop(future)
-                    finished[index] = self._outcome(future, lane, items[index])
-                    feed(lane)
+                    worker, index = running.pop(future)
+                    finished[index] = self._outcome(future, worker, items[index])
+                    feed(worker)
                 progress((wanted + len(finished)) / len(items))
             yield finished.pop(wanted)
 
-    def _lane(self, lane: int) -> Executor:
-        if lane not in self._lanes:
+    def _executor(self, worker: int) -> Executor:
+        if worker not in self._executors:
             # Unlike multiprocessing, loky needs no `if __name__ == "__main__"` in a user's script.
             from joblib.externals.loky import ProcessPoolExecutor
 
-            self._lanes[lane] = executor = ProcessPoolExecutor(
+            self._executors[worker] = executor = ProcessPoolExecutor(
                 1, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
             )
             self._stack.callback(executor.shutdown, kill_workers=True)
-        return self._lanes[lane]
+        return self._executors[worker]
 
-    def _outcome(self, future: Future, lane: int, item: Item) -> Outcome[Item, Any]:
+    def _outcome(self, future: Future, worker: int, item: Item) -> Outcome[Item, Any]:
         try:
             return Outcome(item, *future.result())
-        except Exception as error:  # not the function's own, which `_attempt` has caught
+        except Exception as error:  # the worker died, as `_attempt` catches all else
             if not self.on_cluster:
-                self._lanes.pop(lane).shutdown(wait=False)
+                self._executors.pop(worker).shutdown(wait=False)
             advice = "check that it has seldviz" if self.on_cluster else "try fewer jobs"
             return Outcome(
                 item, None, f"{item} lost its worker ({type(error).__name__}); {advice}."
@@ -182,7 +184,7 @@ def wait_for_parent_to_end(parent: int) -> None:
             time.sleep(_POLL_S)
 
 
-def _cluster_lanes(address: str, stack: ExitStack) -> list[Executor]:
+def _cluster_executors(address: str, stack: ExitStack) -> list[Executor]:
     """An executor for each thread of each worker. Work moves on if its worker has gone."""
     try:
         from distributed import Client

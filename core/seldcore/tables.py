@@ -18,7 +18,7 @@ _SAMPLE_ROWS = 200
 _FEWEST_CELLS = 3
 _CELLS_AT_ONCE = 2**16
 _MAX_COLUMNS = 1000
-_ASIDE = re.compile(r"\s*(grand )?totals?\s|(?!.*\b(ms|rad))\D*$", re.IGNORECASE)
+_NOT_DATA = re.compile(r"\s*(grand )?totals?\s|(?!.*\b(ms|rad))\D*$", re.IGNORECASE)
 
 AZIMUTH = ("azimuth_deg", "azimuth", "azi", "az")
 ELEVATION = ("elevation_deg", "elevation", "ele", "elev", "el")
@@ -33,9 +33,12 @@ def number(cell: str) -> float:
     return value if np.isfinite(value) else np.nan
 
 
-def _is_aside(cells: list[str]) -> bool:
-    """A row of totals, or one with no digit: a note, a repeated header, or units that are ours."""
-    return not cells[0].isdigit() and bool(_ASIDE.match(" ".join(cells)))
+def _is_not_data(cells: list[str]) -> bool:
+    """Whether the row holds totals, or has no digit, as a note or a repeated header has none.
+
+    A row of units that says ms or rad counts as data, so that it stops the reading.
+    """
+    return not cells[0].isdigit() and bool(_NOT_DATA.match(" ".join(cells)))
 
 
 def _folded(heading: str) -> str:
@@ -115,7 +118,7 @@ class Table:
                 self.first_rows = [
                     [*cells, *[""] * self._width][self.margin : self._width]
                     for _, cells in sample[row:]
-                    if not _is_aside(cells)
+                    if not _is_not_data(cells)
                 ]
                 return
         if sample:
@@ -129,7 +132,7 @@ class Table:
         """Each row's line number, and (rows, columns) strings, which NumPy holds compactly."""
         lines, blocks, pending = array("q"), [], []
         for line, cells in self._rows(self._separator):
-            if line < self._first_line or _is_aside(cells):
+            if line < self._first_line or _is_not_data(cells):
                 continue
             lines.append(line)
             pending += cells if len(cells) == self._width else self._fitted(line, cells)

@@ -57,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 @dataclass(frozen=True)
-class _Job:
+class _RecordingJob:
     """One recording, as it goes to a worker."""
 
     path: Path
@@ -89,7 +89,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _check_flags(arguments: argparse.Namespace) -> None:
-    """Once, and not for every file of a folder. A project's settings are known only later."""
+    """Check the flags once, so that a mistake in one is not reported for every file of a folder.
+
+    A project's settings are known only when it is opened, so flags over them are checked then.
+    """
     recording_options(arguments)
     if not any(path.suffix.lower() == PROJECT_SUFFIX for path in arguments.inputs):
         locate_settings(arguments)
@@ -109,7 +112,7 @@ def _targets(arguments: argparse.Namespace) -> dict[str, Path]:
     return targets
 
 
-def _jobs(arguments: argparse.Namespace) -> list[_Job]:
+def _jobs(arguments: argparse.Namespace) -> list[_RecordingJob]:
     targets, stems = _targets(arguments), recordings_in(arguments.inputs)
     if len(stems) > 1 and not targets:
         raise InputError(f"There are {len(stems)} recordings; give a folder for them with -o.")
@@ -130,7 +133,7 @@ def _jobs(arguments: argparse.Namespace) -> list[_Job]:
         if arguments.scheduler:  # its workers run in other folders
             path = path.absolute()
             outputs = {k: replace(o, path=Path(o).absolute()) for k, o in outputs.items()}
-        jobs.append(_Job(path, outputs, arguments))
+        jobs.append(_RecordingJob(path, outputs, arguments))
     if arguments.scheduler:
         for name in ("settings", "geometry"):
             if getattr(arguments, name):
@@ -149,11 +152,11 @@ def _output(kind: str, target: Path, stem: str, count: int) -> Output:
         return Output(target)
     if target.is_file() or (count == 1 and target.suffix[1:].isalpha() and not target.is_dir()):
         raise InputError(f"{target} is neither a folder nor a {suffixes[0]}; give one of those.")
-    # STEM.mp4, STEM.txt or STEM.json may be the take's own video or notes.
+    # The kind is added because STEM.mp4 or STEM.txt is often the take's own video or notes.
     return Output(target).inside(f"{stem}{f'_{kind}' * (kind in EXPORTS)}{suffixes[0]}")
 
 
-def _project(job: _Job) -> Project:
+def _project(job: _RecordingJob) -> Project:
     """What to analyse and how: a saved project or a recording, with the flags laid over it."""
     from seldcore.localisation.pipeline import checked_span
 
@@ -170,7 +173,7 @@ def _project(job: _Job) -> Project:
     return replace(project, settings=locate_settings(arguments, project.settings), span=span)
 
 
-def _checked_outputs(job: _Job, project: Project) -> dict[str, Output]:
+def _checked_outputs(job: _RecordingJob, project: Project) -> dict[str, Output]:
     """The job's outputs, each refused now if it would be after the analysis."""
     recording, arguments = project.recording, job.arguments
     inputs = [job.path, *filter(None, [arguments.settings, project.reference])]
@@ -184,7 +187,7 @@ def _checked_outputs(job: _Job, project: Project) -> dict[str, Output]:
     return outputs
 
 
-def _locate(job: _Job, progress: Progress = unreported) -> tuple[str, list[Track]]:
+def _locate(job: _RecordingJob, progress: Progress = unreported) -> tuple[str, list[Track]]:
     from seldcore.localisation.pipeline import Pipeline
 
     project = _project(job)
@@ -194,22 +197,21 @@ def _locate(job: _Job, progress: Progress = unreported) -> tuple[str, list[Track
     parts = (part_of(progress, step, steps) for step in range(steps))
     result = Pipeline(recording).run(project.settings, project.span, next(parts))
     edited = project.edits.apply(result.tracks)
-    tracks = edited.tracks
     for kind, path in outputs.items():
         if kind in _WRITERS:
-            _WRITERS[kind](path, tracks)
+            _WRITERS[kind](path, edited.tracks)
         else:
-            export(path, result, kind, edited, progress=next(parts))
-    found = counted(len(tracks), "source") if tracks else "no sources"
+            export(path, result, kind, project.edits, progress=next(parts))
+    found = counted(len(edited.tracks), "source") if edited.tracks else "no sources"
     written = f", written to {', '.join(map(str, job.outputs.values()))}" if job.outputs else ""
     sentences = [f"{job.path}: {found}{written}.", recording.why, *project.notes]
     sentences += [*result.notes, *edited.refusals]
     if idle := edited.unmatched - len(edited.refusals):
         sentences.append(f"{counted(idle, 'edit')} found no source to act on.")
-    return " ".join(sentences), [] if job.outputs else tracks
+    return " ".join(sentences), [] if job.outputs else edited.tracks
 
 
-def _report(job: _Job, summary: str, tracks: list[Track]) -> None:
+def _report(job: _RecordingJob, summary: str, tracks: list[Track]) -> None:
     say(summary, sys.stdout if job.outputs else sys.stderr)
     if not job.outputs:
         if isinstance(sys.stdout, io.TextIOWrapper):  # the same bytes as -o would write

@@ -33,8 +33,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         try:
             if words and words[0] in COMMANDS:
-                if argv is None:  # the process is ours
-                    _collect_less()
+                if argv is None:  # not when a test or another program calls this
+                    _reduce_garbage_collection()
                 return _run_command(words[0], words[1:])
             return _open_window(words)
         finally:
@@ -63,10 +63,11 @@ def _drop_output() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _collect_less() -> None:
-    """numba, SciPy and torch make a great many objects, none of them garbage.
+def _reduce_garbage_collection() -> None:
+    """Make the garbage collector's full passes rare, and skip the one at exit.
 
-    Walking them as they load, and again on the way out, is a quarter of a short command's time.
+    numba, SciPy and torch create a great many objects that never become garbage, and scanning them
+    would take a quarter of a short command's time.
     """
     young, middle, _ = gc.get_threshold()
     gc.set_threshold(young, middle, 100)

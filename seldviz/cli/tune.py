@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -65,7 +66,10 @@ def run(arguments: argparse.Namespace) -> int:
     output = Output(arguments.output, list(filter(None, inputs)), arguments.overwrite)
     require_writable(output, SETTINGS_FILE)
     log = arguments.output.with_suffix(".trials.jsonl")
-    with Workers(arguments.jobs, arguments.scheduler) as workers, _Display(options) as display:
+    with (
+        Workers(arguments.jobs, arguments.scheduler) as workers,
+        closing(_TuningProgress(options)) as display,
+    ):
         try:
             tuning = tune_files(
                 files,
@@ -90,7 +94,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 2 if display.problems else 0
 
 
-class _Display:
+class _TuningProgress:
     """Progress on standard error: the first pass over the files, then the trials and their best."""
 
     def __init__(self, options: TuneSettings) -> None:
@@ -98,12 +102,6 @@ class _Display:
         self._options, self._best = options, float("nan")
         layout = "{desc} |{bar}| {n}/{total} trials, {elapsed}<{remaining}"
         self._bar = new_bar(options.trials, "Mapping", layout)
-
-    def __enter__(self) -> "_Display":
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
 
     def close(self) -> None:
         self._bar.close()

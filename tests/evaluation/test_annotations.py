@@ -5,10 +5,11 @@ from hypothesis import strategies as st
 
 from seldcore.errors import InputError
 from seldcore.evaluation.annotations import read_annotation
-from seldcore.evaluation.dialect_writers import DCASE_WRITERS, write_reference
+from seldcore.evaluation.dialect_writers import DCASE_WRITERS, reference_rows
 from seldcore.evaluation.metrics import score
 from seldcore.evaluation.references import reference_beside, require_not_taken_for_reference
 from seldcore.localisation.tracks_csv import write_tracks
+from seldcore.outputs import Purpose, write_csv
 from seldcore.simulation.scenes_events import Event, Place
 from tests.evaluation.tracks import fixed, summary
 
@@ -144,7 +145,8 @@ def test_dcase_rows_are_whole_numbers_with_no_header(tmp_path):
 
 
 def test_a_reference_keeps_its_motion_and_holds_no_formula(tmp_path):
-    write_reference(tmp_path / "a.csv", [Event("=1+1", 1, 11, Place(170, 20, turn_deg_s=30))])
+    rows = reference_rows([Event("=1+1", 1, 11, Place(170, 20, turn_deg_s=30))])
+    write_csv(tmp_path / "a.csv", rows, Purpose("a reference"))
     (track,) = read_annotation(tmp_path / "a.csv").tracks
     assert track.at(4.0) == pytest.approx(Place(-100, 20).vectors(), abs=1e-4)
     assert track.name == "'=1+1"

@@ -5,7 +5,8 @@ import pytest
 import soundfile
 
 from seldcore.audio.recording import Recording
-from seldcore.projects.solo import Solo, write_sources
+from seldcore.beamforming.solo import Solo
+from seldcore.projects.source_files import write_sources
 from tests.audio.signals import error_deg
 from tests.projects.scene import RATE, scene, track
 

@@ -115,7 +115,26 @@ def write_wav(
     overwrite: bool = False,
     purpose: Purpose = SOUND,
 ) -> None:
-    """Write (frames, channels), or one channel as (frames,)."""
+    """Write samples as a 32-bit float WAV file, which becomes RF64 past 4 GiB.
+
+    Parameters
+    ----------
+    path : path
+    samples : (frames, channels) or (frames,) array
+        Full scale is ±1, and larger values are kept.
+    sample_rate : int
+        In hertz.
+    note : str, optional
+        Text for the bext chunk, such as `convention_note` gives.
+    overwrite : bool, optional
+        Also replace a file that this function did not write, or that has been changed since.
+    purpose : Purpose, optional
+        What the file is for, which decides what it may replace: see `seldcore.outputs`.
+
+    Examples
+    --------
+    >>> write_wav("silence.wav", np.zeros((48_000, 4)), 48_000)
+    """
     channels = samples.shape[1] if samples.ndim > 1 else 1
     with atomic_write(path, purpose, overwrite) as temporary, temporary.open("wb") as file:
         WavWriter(file, channels, sample_rate, note).write(samples)

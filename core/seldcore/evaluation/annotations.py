@@ -93,7 +93,32 @@ class Annotation:
 
 
 def read_annotation(path: PathLike, four_column_frame_s: float | None = None) -> Annotation:
-    """Read any of `DIALECTS`. Files of frame, class, azimuth and elevation have 20 ms frames."""
+    """Read a table of references or estimates, in any of `DIALECTS`.
+
+    Parameters
+    ----------
+    path : path
+        A UTF-8 table. Its header, or else its number of columns, tells the dialect.
+    four_column_frame_s : float, optional
+        The frame length in seconds of a file of frame, class, azimuth and elevation. Default: 0.02.
+
+    Returns
+    -------
+    Annotation
+        Its `tracks`, and the `dialect` and `frame_s` that they were read with.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, or could be read in two ways.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("take.csv").write_text("start,end,azimuth,elevation\\n0.4,1.3,-10,0\\n")
+    >>> [(track.onset_s, track.offset_s) for track in read_annotation("take.csv").tracks]
+    [(0.4, 1.3)]
+    """
     table, dialect = _opened(path)
     frame_s = DIALECTS[dialect].frame_s
     if dialect == "dcase2019":
@@ -263,9 +288,11 @@ def _framed_tracks(table: Table, frame_s: float) -> tuple[list[Track], list[int]
     table.require(frame % 1 == 0, "has a frame that is no whole number; correct it.")
     _require_times(table, frame * frame_s)
     vectors = _vectors(table)
-    chains = _chains(frame, _identities(table, ("class", "source"), len(frame)), vectors)
-    order = np.lexsort([frame, chains])
-    runs = _runs(order, np.diff(chains[order]) != 0, frame)
+    track_numbers = _track_numbers(
+        frame, _identities(table, ("class", "source"), len(frame)), vectors
+    )
+    order = np.lexsort([frame, track_numbers])
+    runs = _runs(order, np.diff(track_numbers[order]) != 0, frame)
     parts = max(round(frame_s / SCORED_FRAME_S), 1)
     tracks = []
     for source, run in enumerate(runs, start=1):
@@ -275,8 +302,8 @@ def _framed_tracks(table: Table, frame_s: float) -> tuple[list[Track], list[int]
     return tracks, [run[0] for run in runs]
 
 
-def _chains(frame: np.ndarray, identities: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    """Join each row to the nearest of its identity in the frame before, and number the chains.
+def _track_numbers(frame: np.ndarray, identities: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Join each row to the nearest of its identity in the frame before, and number the tracks.
 
     Identities alone will not do: several dialects give simultaneous sources the same one.
     """
@@ -296,6 +323,6 @@ def _chains(frame: np.ndarray, identities: np.ndarray, vectors: np.ndarray) -> n
 
 
 def _runs(order: np.ndarray, breaks: np.ndarray, times: np.ndarray) -> list[np.ndarray]:
-    """`order` cut after each break, earliest piece first."""
+    """Split the rows in `order` after each true `breaks`, and sort the pieces by their start."""
     pieces = np.split(order, np.flatnonzero(breaks) + 1) if len(order) else []
     return sorted(pieces, key=lambda rows: times[rows[0]])

@@ -17,8 +17,6 @@ from seldcore.simulation.scenes_events import Event
 from seldcore.spatial.directions import to_angles
 from seldcore.spatial.tracks import Track
 
-REFERENCE = Purpose("a scene's reference")
-
 
 def _estimates(dialect: str) -> Purpose:
     return TRACKS if dialect == "tracks" else Purpose(f"{dialect} estimates")
@@ -31,10 +29,6 @@ def require_room_for_estimates(path: PathLike, dialect: str, recording: Path | N
         purpose = replace(purpose, irreplaceable=f"exists, and in {dialect} it may be a reference")
     require_writable(path, purpose)
     require_not_taken_for_reference(path, dialect, recording)
-
-
-def write_reference(path: PathLike, events: Sequence[Event], *, overwrite: bool = False) -> None:
-    write_csv(path, reference_rows(events), REFERENCE, overwrite)
 
 
 def reference_rows(events: Sequence[Event]) -> list[Iterable[object]]:
@@ -51,7 +45,7 @@ def reference_rows(events: Sequence[Event]) -> list[Iterable[object]]:
 
 
 def _whole_degrees(angles_deg: tuple) -> tuple[np.ndarray, np.ndarray]:
-    """As the datasets have them, with azimuth from −180 to 179."""
+    """Round angles as the DCASE datasets do: to whole degrees, with azimuth from −180 to 179."""
     azimuth_deg, elevation_deg = np.rint(angles_deg).astype(int)
     return (azimuth_deg + 180) % 360 - 180, elevation_deg
 
@@ -88,4 +82,8 @@ DCASE_WRITERS: dict[str, Callable[..., None]] = {
     **{name: partial(_write_frames, name) for name, layout in DIALECTS.items() if layout.frame_s},
     "dcase2019-events": _write_events,
 }
-"""For each dialect, `write(path, tracks, overwrite=False)`."""
+"""A writer for each DCASE dialect, called as `write(path, tracks, *, overwrite=False)`.
+
+`tracks` is a sequence of `Track`, and `overwrite` lets it replace a file that is not its own.
+For example, ``DCASE_WRITERS["dcase2020-xyz"]("take.csv", result.tracks)``.
+"""

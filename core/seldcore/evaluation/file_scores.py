@@ -39,7 +39,31 @@ def score_files(
     duration_s: float | None = None,
     four_column_frame_s: float | None = None,
 ) -> FileScores:
-    """With no file of `estimates`, all of the reference is missed."""
+    """Score one file of estimates against one reference, on 20 ms frames and blind to class.
+
+    Parameters
+    ----------
+    estimates : path or None
+        With None, all of the reference counts as missed.
+    reference : path
+    duration_s : float, optional
+        The seconds to score if no audio lies beside the reference. Default: up to the last event.
+    four_column_frame_s : float, optional
+        The frame length in seconds of a file of frame, class, azimuth and elevation. Left out, it
+        is 0.02, and the file is refused if 0.1 would fit the other file better.
+
+    Returns
+    -------
+    FileScores
+        The `scores`, with the duration, dialects and frame lengths that they assume.
+
+    Examples
+    --------
+    >>> _ = Path("true.csv").write_text("start,end,azimuth,elevation\\n0,1,30,0\\n")
+    >>> _ = Path("found.csv").write_text("start,end,azimuth,elevation\\n0,0.5,35,0\\n")
+    >>> score_files("found.csv", "true.csv").scores.localisation_recall
+    0.5
+    """
     if duration_s is not None and not 0 < duration_s <= MAX_TIME_S:
         raise InputError(f"The duration cannot be {duration_s:g}; give up to {MAX_TIME_S} seconds.")
     found = read_annotation(estimates, four_column_frame_s) if estimates else None

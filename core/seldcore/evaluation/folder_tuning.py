@@ -29,7 +29,7 @@ Opener = Callable[[Path], Recording]
 Task = tuple[Path, LocateSettings]
 
 _WORTH_WORKERS_S = 6000
-"""Trials times seconds of sound. Less takes about as long as a worker does to start and to map."""
+"""Trials times seconds of sound. A smaller search on one file ends before workers would start."""
 
 _examples: dict[str, dict[Path, Example]] = {}
 """What this process has mapped, for each search that is using it as a worker."""
@@ -67,8 +67,41 @@ def tune_files(
 ) -> Tuning:
     """Tune on recordings that have STEM.csv beside them, less a share that is held out.
 
-    A file that cannot be used goes to `on_problem` and is left out. `progress` follows the first
-    pass over the files. `on_trial` is also given the trials that come from the `log`.
+    Parameters
+    ----------
+    files : sequence of paths
+    start : LocateSettings
+        Where the search starts. Its preset gives the ranges.
+    options : TuneSettings
+    workers : seldcore.parallel.Workers
+        The processes that map and score the files.
+    hold_out : float, optional
+        The share of the files that the search never sees, from 0 to below 1.
+    log : path, optional
+        A file that keeps every trial, and from which the same search resumes.
+    opener : callable, optional
+        Gives a path's `Recording`. It must be picklable.
+    on_problem : callable, optional
+        Is given a sentence for each file that cannot be used. That file is left out.
+    on_trial : callable, optional
+        Is given each `Trial`, those from the log included.
+    progress : callable, optional
+        Is called with the share of the first pass over the files that is done.
+
+    Returns
+    -------
+    Tuning
+        The best trial, all trials, and the scores before and after on both sets of files.
+
+    Examples
+    --------
+    >>> from seldcore.evaluation.scene_files import write_scenes
+    >>> from seldcore.simulation.scenes import SceneSettings
+    >>> files = write_scenes("scenes", SceneSettings(duration_s=1), count=2)
+    >>> with Workers(1) as workers:
+    ...     tuning = tune_files(files, LocateSettings(), TuneSettings(trials=2), workers)
+    >>> len(tuning.trials), len(tuning.held_out.files)
+    (2, 1)
     """
     if not 0 <= hold_out < 1:
         raise InputError(f"The share held out cannot be {hold_out:g}; give 0 or more, below 1.")
@@ -86,7 +119,7 @@ def tune_files(
                 "No recording could be used; give a folder of STEM.wav and STEM.csv pairs, "
                 "as `seldviz synth` writes them."
             )
-        # A lone file has been mapped in this process.
+        # A single file was mapped in this process, so a short search is quickest here.
         lone = None if workers.on_cluster else _examples.get(key, {}).get(paths[0])
         brief = lone and options.trials * lone.pipeline.recording.duration_s <= _WORTH_WORKERS_S
         workers = Workers(1) if brief else workers
@@ -110,10 +143,10 @@ def tune_files(
             held_out = Comparison(held, pooled(before[file] for file in held), after)
         return Tuning(best, trials, resumed, tuned_on, held_out)
     finally:
-        _forget(key)
+        _drop_cached(key)
         if workers.on_cluster:  # whose workers outlive this search
             with suppress(Exception):
-                list(workers.map(_forget, [key] * workers.count, pinned=True))
+                list(workers.map(_drop_cached, [key] * workers.count, pinned=True))
 
 
 def _split(files: list[Path], share: float, seed: int) -> tuple[list[Path], list[Path]]:
@@ -146,21 +179,21 @@ def _evaluate(
     """Each worker takes the same run of the files every time, and so maps no others."""
     tasks = list(product(files, batch))
     edges = np.linspace(0, len(tasks), min(workers.count, len(tasks)) + 1).round().astype(int)
-    shares = [_Share(tasks[a:b]) for a, b in pairwise(edges)]
+    shares = [_WorkerTasks(tasks[a:b]) for a, b in pairwise(edges)]
     scores: list[Scores] = []
-    for outcome in workers.map(partial(_score_share, key, opener), shares, pinned=True):
+    for outcome in workers.map(partial(_score_tasks, key, opener), shares, pinned=True):
         if outcome.value is None:
             raise InputError(outcome.error)
         scores += outcome.value
     return [pooled(scores[trial :: len(batch)]) for trial in range(len(batch))]
 
 
-class _Share(list[Task]):
+class _WorkerTasks(list[Task]):
     def __str__(self) -> str:
         return f"A trial on {self[0][0].name} and the files after it"
 
 
-def _score_share(key: str, opener: Opener, share: _Share) -> list[Scores]:
+def _score_tasks(key: str, opener: Opener, share: _WorkerTasks) -> list[Scores]:
     return [_score(key, opener, settings, file) for file, settings in share]
 
 
@@ -184,5 +217,5 @@ def _reference_of(file: Path) -> Path:
     return reference
 
 
-def _forget(key: str) -> None:
+def _drop_cached(key: str) -> None:
     _examples.pop(key, None)

@@ -53,7 +53,24 @@ METRICS = {
 
 @dataclass(frozen=True)
 class Scores:
-    """The counts behind the metrics. A metric that they leave undefined is NaN."""
+    """The counts behind the metrics, which are its properties. An undefined metric is NaN.
+
+    Attributes
+    ----------
+    frames, frames_right : int
+        The 20 ms frames that were scored, and those with the right number of sources.
+    references, estimates : int
+        The directions on each side, summed over the frames.
+    matches, hits : int
+        The pairs that the Hungarian algorithm made, and those that lie within 20°.
+    angle_sum_deg : float
+        The great-circle angles of the matches, summed.
+
+    Examples
+    --------
+    >>> Scores(references=10, estimates=6, matches=6, hits=4).f20
+    0.5
+    """
 
     frames: int = 0
     frames_right: int = 0
@@ -97,12 +114,41 @@ def _ratio(part: float, whole: int) -> float:
 
 
 def pooled(scores: Iterable[Scores]) -> Scores:
-    """The scores of several files, as if they were one."""
+    """The scores of several files, as if they were one.
+
+    Parameters
+    ----------
+    scores : iterable of Scores
+
+    Returns
+    -------
+    Scores
+        The sums of their counts, so a longer file weighs more.
+
+    Examples
+    --------
+    >>> pooled([Scores(frames=30, frames_right=30), Scores(frames=10)]).frame_recall
+    0.75
+    """
     return Scores(*map(sum, zip(*map(astuple, scores), strict=True)))
 
 
 class Scorer:
-    """A reference, prepared once, that scores estimates from `start_s` to `end_s`."""
+    """A reference that is prepared once, to score many sets of estimates.
+
+    Parameters
+    ----------
+    reference : sequence of Track
+    end_s, start_s : float
+        The stretch to score, in seconds.
+
+    Examples
+    --------
+    >>> ahead = Track(1, 0.0, 1.0, np.array([0.5]), np.array([[1.0, 0, 0]]))
+    >>> scorer = Scorer([ahead], end_s=4)
+    >>> scorer.score([ahead]).frame_recall, scorer.score([]).frame_recall
+    (1.0, 0.75)
+    """
 
     def __init__(self, reference: Sequence[Track], end_s: float, start_s: float = 0.0) -> None:
         self._span = range(frame_count(start_s), frame_count(end_s))
@@ -161,7 +207,26 @@ def last_offset_s(*track_lists: Sequence[Track]) -> float:
 def score(
     estimates: Sequence[Track], reference: Sequence[Track], duration_s: float | None = None
 ) -> Scores:
-    """Score the first `duration_s`, or up to the last offset in either list."""
+    """Compare estimated tracks with a reference, on 20 ms frames and blind to class.
+
+    Parameters
+    ----------
+    estimates, reference : sequence of Track
+    duration_s : float, optional
+        The seconds to score, from 0. Left out, it is up to the last offset in either list.
+
+    Returns
+    -------
+    Scores
+        Its `metrics()` gives angles in degrees, and shares from 0 to 1.
+
+    Examples
+    --------
+    >>> ahead = Track(1, 0.0, 1.0, np.array([0.5]), np.array([[1.0, 0, 0]]))
+    >>> left = Track(1, 0.0, 1.0, np.array([0.5]), np.array([[0, 1.0, 0]]))
+    >>> round(score([left], [ahead]).doa_error_deg)
+    90
+    """
     if duration_s is None:
         duration_s = last_offset_s(estimates, reference)
     return Scorer(reference, duration_s).score(estimates)

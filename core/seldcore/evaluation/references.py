@@ -29,7 +29,7 @@ def audio_beside(annotation: PathLike) -> Path | None:
 
 @lru_cache(maxsize=8)
 def _audio_names(folder: Path, modified_ns: int) -> list[str]:
-    """Kept, since each of a folder's thousands of annotations may ask."""
+    """The folder's audio files. It is cached, as thousands of annotations may each need it."""
     return [f.name for f in folder.glob("*") if f.suffix.lower() in AUDIO_SUFFIXES and f.is_file()]
 
 

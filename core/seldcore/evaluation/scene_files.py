@@ -2,13 +2,12 @@
 
 import io
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
 from seldcore.audio.writing import convention_note, is_our_wav, origin_of, write_wav
 from seldcore.errors import InputError
-from seldcore.evaluation.dialect_writers import REFERENCE, reference_rows
+from seldcore.evaluation.dialect_writers import reference_rows
 from seldcore.files import PathLike, write_rows
 from seldcore.outputs import Purpose, as_output, require_writable, write_csv
 from seldcore.progress import Progress, part_of, unreported
@@ -33,9 +32,35 @@ def write_scenes(
     *,
     overwrite: bool = False,
 ) -> list[Path]:
-    """Write STEM.wav and its reference STEM.csv for each scene, and return the WAV files.
+    """Write labelled scenes: STEM.wav in AmbiX, and its reference in STEM.csv.
 
-    `sounds` and `responses` are folders, and `convention` is the responses'.
+    Parameters
+    ----------
+    folder : path
+    settings : SceneSettings
+        The kind of scene, its order, overlap, length and sample rate.
+    count, seed : int, optional
+        How many scenes, and their seed. The same seed gives the same scenes.
+    sounds : path, optional
+        A folder of dry clips. Left out, the built-in sounds are used.
+    responses : path, optional
+        A folder of Ambisonic impulse responses, for scenes of the kind "measured".
+    convention : str, optional
+        The convention of those responses.
+    progress : callable, optional
+        Is called with the share of the work that is done, from 0 to 1.
+    overwrite : bool, optional
+        Also replace files of these names that hold anything but these same scenes.
+
+    Returns
+    -------
+    list of Path
+        The WAV files.
+
+    Examples
+    --------
+    >>> [file.name for file in write_scenes("scenes", SceneSettings(duration_s=1))]
+    ['anechoic_n1_ov2_seed0_scene000.wav']
     """
     if not 1 <= count <= MAX_SCENES:
         raise InputError(f"The count cannot be {count}; give from 1 to {MAX_SCENES}.")
@@ -83,6 +108,6 @@ def _purposes(table: Path, make: Callable[[], Scene]) -> tuple[Purpose, Purpose]
         return table.is_file() and table.read_bytes() == text.getvalue().encode()
 
     return (
-        replace(REFERENCE, recognises=lambda _: has_its_events()),
+        Purpose("a scene's reference", lambda _: has_its_events()),
         Purpose("a scene", lambda file: is_our_wav(file, _NOTE) and has_its_events()),
     )

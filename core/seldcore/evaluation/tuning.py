@@ -21,6 +21,22 @@ BATCH = 4
 
 @dataclass(frozen=True)
 class TuneSettings(Settings):
+    """What a search optimises, and for how long.
+
+    Parameters
+    ----------
+    metric : str
+        A key of `metrics.METRICS`.
+    trials : int
+        How many settings are tried, from 1 to 100,000.
+    seed : int
+
+    Examples
+    --------
+    >>> TuneSettings(metric="f20", trials=50).seed
+    0
+    """
+
     metric: str = setting(
         "frame_recall", "Metric", "What the search makes best.", choices=tuple(METRICS)
     )
@@ -37,7 +53,19 @@ class Trial:
 
 
 class Example:
-    """A recording's pipeline, which keeps its maps, and the reference to score it against."""
+    """A recording's pipeline, which keeps its maps, and the reference to score it against.
+
+    Parameters
+    ----------
+    pipeline : Pipeline
+    reference : sequence of Track
+    span : (float, float), optional
+        The start and end of the stretch to score, in seconds. Left out, it is the whole recording.
+
+    See Also
+    --------
+    tune : Has an example.
+    """
 
     def __init__(
         self, pipeline: "Pipeline", reference: Sequence[Track], span: Span | None = None
@@ -87,7 +115,35 @@ def tune(
     progress: Progress = unreported,
     done: Sequence[Trial] = (),
 ) -> Trial:
-    """The best trial on the pooled examples, on this thread. Either callback may cancel."""
+    """Search eps, MinPts, rel_pk and min_sep for the best pooled score, on this thread.
+
+    Parameters
+    ----------
+    examples : sequence of Example
+    start : LocateSettings
+        The first trial. Its preset gives the ranges, and its other settings stay fixed.
+    options : TuneSettings, optional
+    on_trial : callable, optional
+        Is given each `Trial` as it ends. It may raise `Cancelled`.
+    progress : callable, optional
+        Is called with the share of the trials that is done. It may raise `Cancelled`.
+    done : sequence of Trial, optional
+        The trials of an earlier call, to go on from.
+
+    Returns
+    -------
+    Trial
+        The best one, with its `settings` and `scores`.
+
+    Examples
+    --------
+    >>> from seldcore.localisation.pipeline import Pipeline
+    >>> from seldcore.simulation.scenes import SceneSettings, make_scene
+    >>> scene = make_scene(SceneSettings(duration_s=2), seed=1)
+    >>> example = Example(Pipeline(scene.recording), scene.reference)
+    >>> tune([example], LocateSettings(), TuneSettings("f20", trials=4)).scores.f20 > 0.8
+    True
+    """
     options = options or TuneSettings()
     trials = list(done)
 

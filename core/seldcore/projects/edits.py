@@ -70,9 +70,19 @@ class Edited(NamedTuple):
 
 @dataclass(frozen=True)
 class Edits:
-    """Edits in the order they were made. Each method gives a new value, so undo is a stack.
+    """Names, merges and deletions, in the order they were made.
 
-    The tracks that the methods take are ones that `apply` gave.
+    Each method gives a new value and leaves this one as it is. The tracks that a method takes must
+    be ones that `apply` gives, so that they reflect the earlier edits.
+
+    Examples
+    --------
+    >>> import seldcore
+    >>> from seldcore.simulation.demo import demo_scene
+    >>> tracks = seldcore.locate(demo_scene()[0], end=3).tracks
+    >>> edits = Edits().named(tracks[0], "bird").deleted(tracks[1:])
+    >>> [track.name for track in edits.apply(tracks).tracks]
+    ['bird']
     """
 
     steps: tuple[Edit, ...] = ()
@@ -81,22 +91,58 @@ class Edits:
         return len(self.steps)
 
     def named(self, track: Track, name: str) -> "Edits":
+        """These edits, and then a name for a source.
+
+        Parameters
+        ----------
+        track : Track
+        name : str
+            Up to 200 characters. Tabs and line breaks become spaces.
+        """
         return self._with(Edit("name", (Anchor.of(track),), checked_name(name)))
 
     def merged(self, tracks: Iterable[Track]) -> "Edits":
-        """The merged source has the lowest number among them, and the first name."""
+        """These edits, and then a merge of sources into one that is silent between their turns.
+
+        Parameters
+        ----------
+        tracks : iterable of Track
+            The merged source has the lowest number among them, and the first name.
+
+        Raises
+        ------
+        InputError
+            If two of them sound at once more than 30° apart.
+        """
         tracks = list(tracks)
         require_mergeable(tracks)
         return self._with(Edit("merge", tuple(map(Anchor.of, tracks))))
 
     def deleted(self, tracks: Iterable[Track]) -> "Edits":
+        """These edits, and then the deletion of sources.
+
+        Parameters
+        ----------
+        tracks : iterable of Track
+        """
         return self._with(Edit("delete", tuple(map(Anchor.of, tracks))))
 
     def _with(self, edit: Edit) -> "Edits":
         return Edits((*self.steps, edit))
 
     def apply(self, tracks: Sequence[Track]) -> Edited:
-        """The tracks as edited. No source is renumbered, but for those merged into another."""
+        """Apply the edits to the sources that lie within 10° of the ones they were made on.
+
+        Parameters
+        ----------
+        tracks : sequence of Track
+            Of the same recording, from any settings.
+
+        Returns
+        -------
+        Edited
+            Its `tracks` keep their numbers, but for those merged into another.
+        """
         tracks = sorted(tracks, key=lambda track: track.source)
         sources = np.arange(tracks[-1].source + 1 if tracks else 1)
         spans_s = np.array([(track.onset_s, track.offset_s) for track in tracks]).reshape(-1, 2)
@@ -162,11 +208,11 @@ def _joined_frames(tracks: Sequence[Track]) -> tuple[np.ndarray, ...]:
 
 
 def _matches(anchor: Anchor, action: str, tracks: list[Track], spans_s: np.ndarray) -> list[int]:
-    """The rows of the anchor's source, or of the pieces that it has since fallen into."""
+    """The rows of the anchor's source, or of the pieces into which a new analysis splits it."""
     onset_s, offset_s = spans_s.T
     shared_s = np.minimum(offset_s, anchor.offset_s) - np.maximum(onset_s, anchor.onset_s)
     own_s, anchor_s = offset_s - onset_s, anchor.offset_s - anchor.onset_s
-    # A longer source that has swallowed it may take its name, but is not deleted for it.
+    # A longer source that now contains the anchor's takes its name, but is not deleted with it.
     needed_s = (own_s if action == "delete" else np.minimum(own_s, anchor_s)) / 2
     costs = {}
     for row in np.flatnonzero(shared_s >= needed_s).tolist():
@@ -175,7 +221,7 @@ def _matches(anchor: Anchor, action: str, tracks: list[Track], spans_s: np.ndarr
             costs[row] = distance_deg + _SAME_DEG * unshared
     rows: list[int] = []
     for row in sorted(costs, key=costs.__getitem__):
-        # What sounds at the same time as a better match is a neighbour, and not a piece.
+        # A track that sounds together with a better match is another source, and not a piece.
         overlaps_s = np.minimum(offset_s[rows], offset_s[row]) - np.maximum(
             onset_s[rows], onset_s[row]
         )

@@ -1,6 +1,6 @@
-"""Every way to take a result away, besides the tracks CSV, in one table."""
+"""The table of every export of a result, other than the CSV files."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
@@ -13,6 +13,7 @@ from seldcore.outputs import Output, as_output, require_writable
 from seldcore.plotting.colours import track_colours
 from seldcore.progress import Progress, unreported
 from seldcore.projects.edits import Edited, Edits
+from seldcore.projects.source_files import require_room_for_sources, write_sources
 
 if TYPE_CHECKING:
     from seldcore.audio.recording import Recording
@@ -22,48 +23,48 @@ _FIGURES = (".svg", ".png", ".pdf")
 
 
 @dataclass(frozen=True)
-class _Job:
+class _ExportRequest:
     path: Output
     result: "Result"
     edited: Edited
     progress: Progress
 
 
-def _events(job: _Job) -> None:
+def _events(request: _ExportRequest) -> None:
     from seldcore.projects.events import write_events
 
-    write_events(job.path, job.result, job.edited.tracks)
+    write_events(request.path, request.result, request.edited.tracks)
 
 
-def _labels(job: _Job) -> None:
+def _labels(request: _ExportRequest) -> None:
     from seldcore.projects.events import write_labels
 
-    write_labels(job.path, job.edited.tracks)
+    write_labels(request.path, request.edited.tracks)
 
 
-def _timeline(job: _Job) -> None:
+def _timeline(request: _ExportRequest) -> None:
     from seldcore.plotting.figures import write_timeline
 
-    colours = track_colours(job.edited.tracks)[job.edited.sources]
-    write_timeline(job.path, job.result, job.edited.tracks, job.progress, colours)
+    colours = track_colours(request.edited.tracks)[request.edited.sources]
+    write_timeline(request.path, request.result, request.edited.tracks, request.progress, colours)
 
 
-def _map(job: _Job) -> None:
+def _map(request: _ExportRequest) -> None:
     from seldcore.plotting.figures import write_map
 
-    write_map(job.path, job.result, job.edited.tracks, job.progress)
+    write_map(request.path, request.result, request.edited.tracks, request.progress)
 
 
-def _video(job: _Job) -> None:
+def _video(request: _ExportRequest) -> None:
     from seldcore.plotting.video import write_video
 
-    write_video(job.path, job.result, job.edited.tracks, job.progress)
+    write_video(request.path, request.result, request.edited.tracks, request.progress)
 
 
-def _sources(job: _Job) -> None:
-    from seldcore.projects.solo import write_sources
-
-    write_sources(job.path, job.result.recording, job.edited.tracks, progress=job.progress)
+def _sources(request: _ExportRequest) -> None:
+    write_sources(
+        request.path, request.result.recording, request.edited.tracks, progress=request.progress
+    )
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Export:
     description: str
     suffixes: tuple[str, ...]
     """The first is the usual one. An export with none writes a folder."""
-    write: Callable[[_Job], None]
+    write: Callable[[_ExportRequest], None]
     purpose: str = ""
     """Where the `Purpose` of its file is, as "module:NAME", so that it loads only when needed."""
 
@@ -108,8 +109,6 @@ def export_kind(path: PathLike, kind: str | None = None) -> str:
 
 def require_exportable(path: PathLike, recording: "Recording", kind: str) -> None:
     """Raise what the export would about its file or folder. Call it before the analysis."""
-    from seldcore.projects.solo import require_room_for_sources
-
     if purpose := EXPORTS[export_kind(path, kind)].purpose:
         require_writable(path, resolve_name(f"seldcore.{purpose}"))
     else:
@@ -126,18 +125,40 @@ def export(
     path: PathLike,
     result: "Result",
     kind: str | None = None,
-    edits: Edits | Edited | None = None,
-    inputs: Iterable[PathLike] = (),
-    progress: Progress = unreported,
+    edits: Edits | None = None,
     *,
+    progress: Progress = unreported,
     overwrite: bool = False,
 ) -> None:
-    """Write one of `EXPORTS`, never over the recording or any of `inputs`.
+    """Write a result as events, labels, a figure, a video, or a WAV file for each source.
 
-    `edits` may be what `Edits.apply` has already made of the result's tracks.
+    Parameters
+    ----------
+    path : path
+        The file, or for "sources" the folder.
+    result : Result
+        What `seldcore.locate` gave.
+    kind : {"events", "labels", "timeline", "sky", "video", "sources"}, optional
+        Left out, it is the first of these that takes the suffix of `path`.
+    edits : Edits, optional
+        Names, merges and deletions to apply first.
+    progress : callable, optional
+        Is called with the share of the work that is done, from 0 to 1.
+    overwrite : bool, optional
+        Also replace a file that seldviz did not write for this purpose, or that has been changed.
+
+    Raises
+    ------
+    InputError
+        If the suffix does not suit the kind, or `path` is the recording or may not be replaced.
+
+    Examples
+    --------
+    >>> import seldcore
+    >>> from seldcore.simulation.demo import demo_scene
+    >>> export("labels.txt", seldcore.locate(demo_scene()[0], end=3))
     """
-    kind = export_kind(path, kind)
-    output = output_for(as_output(path, inputs=inputs), result.recording, overwrite)
+    kind, output = export_kind(path, kind), output_for(path, result.recording, overwrite)
     require_exportable(output, result.recording, kind)
-    edited = edits if isinstance(edits, Edited) else (edits or Edits()).apply(result.tracks)
-    EXPORTS[kind].write(_Job(output, result, edited, progress))
+    edited = (edits or Edits()).apply(result.tracks)
+    EXPORTS[kind].write(_ExportRequest(output, result, edited, progress))

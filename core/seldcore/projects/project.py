@@ -32,20 +32,36 @@ class RecordingMissing(InputError):
 
 @dataclass(frozen=True)
 class Project:
-    """Two are equal unless there is work in one that the other lacks."""
+    """A recording with all that the user has chosen for it. Equality ignores `notes`.
+
+    Parameters
+    ----------
+    recording : Recording
+        With its convention and orientation.
+    settings : LocateSettings, optional
+    span : (float, float), optional
+        The start and end of the stretch to analyse, in seconds.
+    reference : Path, optional
+        An annotation file to score against.
+    edits : Edits, optional
+    notes : tuple of str, optional
+        Sentences from `load_project` on what has moved or changed since it was saved.
+
+    See Also
+    --------
+    save_project : Has an example.
+    """
 
     recording: Recording
     settings: LocateSettings = field(default_factory=LocateSettings)
     span: Span | None = None
-    """The stretch to analyse."""
     reference: Path | None = None
     edits: Edits = field(default_factory=Edits)
     notes: tuple[str, ...] = field(default=(), compare=False)
-    """Sentences on what has moved or changed since it was saved."""
 
 
 def project_output(path: PathLike, project: Project, overwrite: bool = False) -> Output:
-    """Where the project goes, once it is known that it may go there."""
+    """`path` as an `Output`, after checking that the project may be written there."""
     inputs = [*files_of(project.recording), *filter(None, [project.reference])]
     output = as_output(path, overwrite, inputs)
     require_writable(output, _PROJECT)
@@ -53,7 +69,23 @@ def project_output(path: PathLike, project: Project, overwrite: bool = False) ->
 
 
 def save_project(path: PathLike, project: Project, *, overwrite: bool = False) -> None:
-    """A recording that has no file, such as a live capture, is saved beside the project."""
+    """Write a project as JSON, with links to its recording, reference and geometry.
+
+    Parameters
+    ----------
+    path : path
+        It should end in .seldviz. A recording that has no file is saved beside it as a WAV.
+    project : Project
+    overwrite : bool, optional
+        Also replace a file that is not a project, or that has been changed since it was saved.
+
+    Examples
+    --------
+    >>> silence = Recording(np.zeros((8000, 4)), 8000)
+    >>> save_project("take.seldviz", Project(silence, span=(0.25, 0.5)))
+    >>> load_project("take.seldviz").span
+    (0.25, 0.5)
+    """
     output = project_output(path, project, overwrite)
     path, recording = Path(path).absolute(), project.recording
     parts, convention = recording.paths or (_saved_beside(path, recording),), recording.convention
@@ -75,7 +107,28 @@ def save_project(path: PathLike, project: Project, *, overwrite: bool = False) -
 
 
 def load_project(path: PathLike, recording: PathLike | None = None) -> Project:
-    """`recording` says where the recording, or one of its parts, has moved to."""
+    """Read a project, and open its recording.
+
+    Parameters
+    ----------
+    path : path
+    recording : path, optional
+        Where the recording, or one of its parts, has moved to.
+
+    Returns
+    -------
+    Project
+        Its `notes` say which of its files have moved or changed.
+
+    Raises
+    ------
+    RecordingMissing
+        If the recording is neither where it was nor beside the project.
+
+    See Also
+    --------
+    save_project : Has an example.
+    """
     text = read_text(path, _MAX_BYTES)
     try:
         document = json_value(text, path)
@@ -136,7 +189,7 @@ def _edit(table: dict[str, Any]) -> Edit:
 
 
 def _link(file: Path, project: Path) -> dict[str, str]:
-    """Where a file is, both outright and from the project, and what it holds."""
+    """A file's absolute path, its path relative to the project, and a digest of its content."""
     file = Path(os.path.abspath(file))  # noqa: PTH100 (resolve would follow links)
     near = os.path.relpath(file, project.parent) if file.anchor == project.anchor else file.name
     return {"path": str(file), "relative": Path(near).as_posix(), "digest": quick_digest(file)}
@@ -145,7 +198,7 @@ def _link(file: Path, project: Path) -> dict[str, str]:
 def _found(
     link: dict[str, str], project: Path, notes: list[str], folder: Path | None = None
 ) -> Path | None:
-    """Of the places where the file may be, the first that holds it unchanged, or else at all."""
+    """Find a linked file. If several places have one of its name, prefer an unchanged one."""
     relative = Path(link["relative"])
     places = [project.parent / relative, Path(link["path"]), project.parent / relative.name]
     places = [folder / relative.name] if folder else list(dict.fromkeys(places))
@@ -164,7 +217,7 @@ def _checked(file: Path, link: dict[str, str], notes: list[str]) -> Path:
 
 
 def _saved_beside(project: Path, recording: Recording) -> Path:
-    """Named after its content, so that it replaces no other recording."""
+    """Save a recording that has no file. A digest in its name keeps it apart from others."""
     samples = np.ascontiguousarray(recording.own_channels())
     note = convention_note(recording.convention, recording.orientation)
     digest = hashlib.sha256(f"{recording.sample_rate} {note}".encode())

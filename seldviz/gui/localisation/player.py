@@ -9,7 +9,7 @@ from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
 
 from seldcore.audio.binaural import BinauralRenderer
 from seldcore.audio.recording import Recording
-from seldcore.projects.solo import Solo
+from seldcore.beamforming.solo import Solo
 from seldcore.spatial.tracks import Span
 from seldviz.gui.shared.audio_output import BLOCK, RATE, AudioOutput
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from PyQt6.QtCore import QObject, pyqtSignal
 
 from seldcore.audio.recording import Recording
-from seldcore.projects.solo import Solo
+from seldcore.beamforming.solo import Solo
 from seldcore.spatial.tracks import Track
 from seldviz.gui.localisation.analysis import Analysis
 from seldviz.gui.localisation.player import RecordingPlayer, soloed, whole_scene

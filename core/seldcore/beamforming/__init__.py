@@ -1,0 +1,1 @@
+"""Beams that pick one source out of a recording."""
