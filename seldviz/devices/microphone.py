@@ -14,7 +14,7 @@ from seldcore.audio.recording import Recording
 from seldcore.errors import InputError
 from seldcore.spatial.rotation import UPRIGHT, Orientation
 from seldcore.wording import counted
-from seldviz.devices.portaudio import NoSound, device_names, portaudio
+from seldviz.devices.portaudio import NoSound, device_numbers, portaudio
 
 _LATENCY_S = 0.03
 _SILENT_S = 3.0
@@ -26,25 +26,27 @@ class Device:
     name: str
     channels: int
     sample_rate: int
+    number: int
+    """Its place in PortAudio's list."""
 
 
 def input_devices() -> list[Device]:
     """Those with enough channels for Ambisonics."""
     try:
         with portaudio("no input device was found") as sounddevice:
-            return [_described(sounddevice, name) for name in device_names("input", 4)]
+            return [_described(sounddevice, *each) for each in device_numbers("input", 4).items()]
     except NoSound as reason:
         raise InputError(f"There is no live input, because {reason}; check the set-up.") from reason
 
 
-def _described(sounddevice: Any, name: str) -> Device:
-    device = sounddevice.query_devices(name)
+def _described(sounddevice: Any, name: str, number: int) -> Device:
+    device = sounddevice.query_devices(number)
     rate = round(device["default_samplerate"])
     # ALSA names 44.1 kHz for any device that can be resampled to it.
     with suppress(sounddevice.PortAudioError):
-        sounddevice.check_input_settings(name, 4, samplerate=max(rate, 48_000))
+        sounddevice.check_input_settings(number, 4, samplerate=max(rate, 48_000))
         rate = max(rate, 48_000)
-    return Device(name, device["max_input_channels"], rate)
+    return Device(name, device["max_input_channels"], rate, number)
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ class Microphone:
             with portaudio("it is busy or unplugged") as sounddevice:
                 self._stream = sounddevice.InputStream(
                     device.sample_rate,
-                    device=device.name,
+                    device=device.number,
                     channels=last,
                     latency=_LATENCY_S,
                     callback=self._take,

@@ -13,12 +13,12 @@ _LATENCY_S = 0.05
 class Speaker:
     """A stereo output whose `write` waits for room, and so paces the caller."""
 
-    def __init__(self, device: str, rate: int) -> None:
+    def __init__(self, device: int | None, rate: int) -> None:
         with portaudio("no output device was found") as sounddevice:
-            own_rate = sounddevice.query_devices(device or None, "output")["default_samplerate"]
+            own_rate = sounddevice.query_devices(device, "output")["default_samplerate"]
         with portaudio("the output device is busy or unplugged") as sounddevice:
             self._error = sounddevice.PortAudioError
-            options = {"device": device or None, "channels": 2, "latency": _LATENCY_S}
+            options = {"device": device, "channels": 2, "latency": _LATENCY_S}
             self._resampler = None
             try:
                 self._stream = sounddevice.OutputStream(rate, **options)

@@ -1,4 +1,8 @@
-"""Through real PortAudio."""
+"""Through real PortAudio, and through a stand-in for what Windows lists."""
+
+import os
+import sys
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pytest
@@ -8,6 +12,7 @@ from PyQt6.QtCore import Qt
 from seldcore.spatial.directions import angle_between_deg
 from seldviz.cli.main import main
 from seldviz.devices import microphone
+from seldviz.devices.portaudio import device_numbers, portaudio
 from seldviz.gui.localisation.live.dialog import LiveDialog
 from tests.audio.signals import error_deg, plane_wave, vector
 
@@ -102,3 +107,50 @@ def test_the_command_prints_directions_and_records(loopback, tmp_path, capsys):
 def test_the_command_explains_bad_wiring(loopback, capsys, words, cause):
     assert main(["listen", *words]) == 2
     assert cause in capsys.readouterr().err
+
+
+@pytest.fixture
+def windows(monkeypatch):
+    """A stand-in for sounddevice, which like the real one refuses a name that several share."""
+    hosts = ["Windows WASAPI", "Windows WDM-KS", "ASIO"]
+    keys = ("name", "hostapi", "max_input_channels", "max_output_channels", "default_samplerate")
+    rows = [("H3", 0, 0, 2), ("H3", 0, 4, 0), ("H3", 0, 4, 0), ("H3", 1, 4, 2), ("F8", 2, 8, 4)]
+    devices = [dict(zip(keys, (*row, 48_000), strict=True)) for row in rows]
+
+    def query(device=None):
+        if isinstance(device, str):
+            raise ValueError("Multiple input/output devices found")
+        return devices if device is None else devices[device]
+
+    module = Mock(query_devices=query, PortAudioError=OSError)
+    module.query_hostapis.return_value = [{"name": name} for name in hosts]
+    monkeypatch.setitem(sys.modules, "sounddevice", module)
+    return module
+
+
+def test_devices_of_one_name_are_all_listed_and_each_opens(windows):
+    devices = microphone.input_devices()
+    assert [device.name for device in devices] == [
+        "H3, Windows WASAPI",
+        "H3, Windows WASAPI (2)",
+        "H3, Windows WDM-KS",
+        "F8, ASIO",
+    ]
+    for number, device in enumerate(devices, start=1):
+        microphone.Microphone(microphone.Wiring(device)).close()
+        assert windows.InputStream.call_args.kwargs["device"] == number
+
+
+def test_outputs_that_cannot_be_written_to_are_not_offered(windows):
+    assert device_numbers("output", 2) == {"H3, Windows WASAPI": 0}
+
+
+@pytest.mark.parametrize(("setting", "loaded"), [(None, True), ("0", False)])
+def test_asio_is_asked_for_before_sounddevice_loads(monkeypatch, tmp_path, setting, loaded):
+    (tmp_path / "sounddevice.py").write_text("import os\nASIO = 'SD_ENABLE_ASIO' in os.environ\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(os, "environ", {"SD_ENABLE_ASIO": setting} if setting else {})
+    with patch.dict(sys.modules):
+        sys.modules.pop("sounddevice", None)
+        with portaudio("") as sounddevice:
+            assert sounddevice.ASIO is loaded

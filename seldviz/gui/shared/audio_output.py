@@ -9,7 +9,7 @@ import numpy as np
 from PyQt6.QtCore import QObject, pyqtSignal
 
 from seldcore.audio.heads import Head, computed_head, read_sofa
-from seldviz.devices.portaudio import NoSound, device_names
+from seldviz.devices.portaudio import NoSound, device_numbers
 from seldviz.devices.speaker import Speaker
 from seldviz.gui.shared.jobs import Worker
 from seldviz.gui.shared.preferences import preferences
@@ -143,8 +143,9 @@ class AudioOutput(QObject):
 
     def _open(self) -> Speaker | None:
         try:
-            self.devices = device_names("output", 2)
-            speaker = Speaker(self.device if self.device in self.devices else "", RATE)
+            numbers = device_numbers("output", 2)
+            self.devices = list(numbers)
+            speaker = Speaker(numbers.get(self.device), RATE)
         except NoSound as reason:
             self._report(str(reason), 0.0)
             return None
