@@ -74,6 +74,31 @@ def test_a_sofa_file_at_another_rate_keeps_its_gains_and_delays(tmp_path, cartes
     assert left_over_right_db(ears(head, (90, 0))) == pytest.approx(20 * np.log10(9), abs=2)
 
 
+@pytest.mark.parametrize(
+    ("view", "kind", "up", "left"),
+    [
+        ((0, 1, 0), "cartesian", (0, 0, 1), (-1, 0, 0)),
+        ((90, 0, 1), "spherical", (0, 0, 1), (-1, 0, 0)),
+        ((180, 0, 1), "spherical", (0, 90, 1), (0, -1, 0)),
+        ((0, 0, -1), "cartesian", (0, 1, 0), (-1, 0, 0)),
+    ],
+)
+def test_a_sofa_listener_may_stand_anywhere_and_face_any_way(tmp_path, view, kind, up, left):
+    vectors = fibonacci_grid(100).vectors
+    responses = np.zeros((100, 2, 64))
+    responses[:, :, 20] = 1 + np.outer(vectors @ left, [0.8, -0.8])
+    with h5py.File(tmp_path / "a.sofa", "w") as sofa:
+        sofa["Data.IR"], sofa["Data.SamplingRate"] = responses, [RATE]
+        sofa["ListenerPosition"], sofa["SourcePosition"] = (
+            [[3, 2, 1]],
+            vectors + np.array([3, 2, 1]),
+        )
+        sofa["ListenerView"], sofa["ListenerUp"] = [view], [up]
+        sofa["SourcePosition"].attrs["Type"], sofa["ListenerView"].attrs["Type"] = "cartesian", kind
+    heard = ears(read_sofa(tmp_path / "a.sofa", RATE), (90, 0))
+    assert left_over_right_db(heard) == pytest.approx(20 * np.log10(9), abs=2)
+
+
 def test_other_files_are_not_sofa(tmp_path):
     (tmp_path / "text.sofa").write_text("head")
     with h5py.File(tmp_path / "spectra.sofa", "w") as sofa:

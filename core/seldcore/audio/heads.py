@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -65,11 +66,10 @@ def read_sofa(path: PathLike, sample_rate: int) -> Head:
             responses = np.asarray(sofa["Data.IR"], dtype=float)
             rate = round(float(np.ravel(sofa["Data.SamplingRate"])[0]))
             delays = np.broadcast_to(sofa.get("Data.Delay", 0), responses.shape[:2])
-            positions = np.asarray(sofa["SourcePosition"], dtype=float).reshape(len(responses), 3)
-            cartesian = "cartesian" in str(sofa["SourcePosition"].attrs.get("Type", "")).lower()
+            vectors = _heard_from(sofa, len(responses))
     except (OSError, KeyError, ValueError) as error:
         raise problem from error
-    usable = np.isfinite(responses).all() and np.isfinite(positions).all() and responses.any()
+    usable = np.isfinite(responses).all() and np.isfinite(vectors).all() and responses.any()
     usable = usable and rate >= 1000 and ((delays >= 0) & (delays < rate / 10)).all()
     if responses.ndim != 3 or responses.shape[1] != 2 or not usable:
         raise problem
@@ -78,5 +78,27 @@ def read_sofa(path: PathLike, sample_rate: int) -> Head:
     shift = np.exp(-2j * np.pi * np.fft.rfftfreq(taps) * delays[..., None])
     columns = np.fft.irfft(np.fft.rfft(responses, taps) * shift, taps).reshape(-1, taps).T
     responses = resample(np.ascontiguousarray(columns), rate, sample_rate).T
-    vectors = normalised(positions) if cartesian else to_vectors(*positions.T[:2])
     return Head(str(path), sample_rate, vectors, responses.reshape(len(vectors), 2, -1))
+
+
+def _heard_from(sofa: Any, count: int) -> np.ndarray:
+    """(count, 3): each source's direction in the axes of the listener, who may face any way."""
+
+    def points(name: str, default: tuple[int, int, int], kind: str = "cartesian") -> np.ndarray:
+        if name not in sofa:
+            return np.tile(default, (count, 1))
+        rows = np.broadcast_to(np.asarray(sofa[name], dtype=float).reshape(-1, 3), (count, 3))
+        if "cartesian" in str(sofa[name].attrs.get("Type", kind)).lower():
+            return rows
+        # Some files give only the angles, with a distance of 0.
+        return to_vectors(*rows.T[:2]) * np.where(rows[:, 2:], rows[:, 2:], 1)
+
+    # ListenerUp has no type of its own. Writers leave it as (0, 0, 1) beside a spherical view too.
+    up = np.asarray(sofa.get("ListenerUp", (0, 0, 1)), dtype=float)
+    up = points("ListenerUp", (0, 0, 1), "spherical" if np.abs(up).max() > 10 else "cartesian")
+    front = normalised(points("ListenerView", (1, 0, 0)))
+    left = normalised(np.cross(up, front))
+    away = points("SourcePosition", (0, 0, 0), "spherical") - points("ListenerPosition", (0, 0, 0))
+    if not (left.any(axis=1).all() and away.any()):
+        raise ValueError("The listener faces no way, or has no sources round it.")
+    return normalised(np.einsum("amc,mc->ma", [front, left, np.cross(front, left)], away))
