@@ -19,6 +19,8 @@ class CodedCursor:
         self._file = soundfile.SoundFile(path)
         self.sample_rate: int = self._file.samplerate
         self.shape: tuple[int, int] = (self._file.frames, self._file.channels)
+        if self._file.format == "FLAC" and self.shape[0] >= 2**62:
+            raise soundfile.SoundFileError("It was written to a pipe, so FFmpeg must find its end.")
         # Of a broken file it reads what there is, and tells only its log.
         log = self._file.extra_info
         sizes = re.search(r"^ ?SSND *: (\d+) \(should be (\d+)\)", log, re.MULTILINE)

@@ -8,12 +8,8 @@ from typing import Any, NamedTuple
 import av
 import numpy as np
 
-_OPTIONS = {
-    # Self-contained formats only: a playlist would have FFmpeg open other files and addresses.
-    "format_whitelist": "mov,matroska,ogg,caf,wav,w64",
-    # These hold whole packets already, and the Opus parser drops those of mapping family 3.
-    "fflags": "+noparse",
-}
+_FORMATS = "mov,matroska,ogg,caf,wav,w64,flac"
+"""Self-contained formats only: a playlist would have FFmpeg open other files and addresses."""
 _SETTLE_S = 0.4
 """What a decoder gives for this long after a seek is wrong, and is never handed on."""
 _EARLY_S = (0.5, 2, 10, 100)
@@ -40,11 +36,11 @@ class MediaCursor:
         self._path = path.absolute()
         self._open()
         channels = self._kept[0][1].shape[1]
-        self.shape: tuple[int, int] = (frames or self._length(), channels)
+        self.shape: tuple[int, int] = (frames or self._lead + self._length(), channels)
 
     def _open(self) -> None:
         try:
-            self._container = av.open(str(self._path), container_options=_OPTIONS)
+            self._container = av.open(str(self._path), container_options=_options(self._path))
             tracks = [track for track in self._container.streams.audio if track.codec_context]
             self._stream = max(tracks, key=lambda track: track.codec_context.channels)
             self._decoder, self._demixing = _decoder(self._stream.codec_context)
@@ -60,12 +56,20 @@ class MediaCursor:
             raise ValueError(self._path) from error
         self.sample_rate: int = self._decoder.sample_rate
         self._origin_s, self._phase = first_s, len(first)
+        pictures_s = [
+            float(track.start_time * track.time_base)
+            for track in self._container.streams.video
+            if track.start_time is not None and track.time_base
+        ]
+        self._lead = round((first_s - min([first_s, *pictures_s])) * self.sample_rate)
+        """Samples of silence from the first picture to the first sound. Positions follow them."""
         self._kept = deque([(0, first)])
         self._next, self._settled = len(first), 0
 
     def read(self, start: int, stop: int) -> np.ndarray:
+        start, stop = start - self._lead, stop - self._lead
         earliest = max(self._kept[0][0], self._settled)
-        if not earliest <= start <= self._next + _KEPT_S * self.sample_rate:
+        if not earliest <= max(start, 0) <= self._next + _KEPT_S * self.sample_rate:
             self._seek(start)
         samples = np.zeros((stop - start, self.shape[1]), np.float32)
         for position, block in self._blocks(stop):
@@ -147,6 +151,13 @@ class MediaCursor:
     def _decoded(self) -> Iterator[tuple[float, np.ndarray]]:
         """Each frame's time and its (samples, channels) floats."""
         return _decoded(self._container, self._stream, self._decoder, self._demixing)
+
+
+def _options(path: Path) -> dict[str, str]:
+    """FLAC needs FFmpeg's parser to find its frames' times, but Opus's drops mapping family 3."""
+    with path.open("rb") as file:
+        flac = b"fLaC" in file.read(64)
+    return {"format_whitelist": _FORMATS} | ({} if flac else {"fflags": "+noparse"})
 
 
 def _decoded(
