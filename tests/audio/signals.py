@@ -89,7 +89,7 @@ def bext(description="", history=""):
     return chunk(b"bext", description.encode().ljust(602, b"\0") + history.encode())
 
 
-def encoded(path, samples, codec, layout=None, options=None, video=0, stereo_first=False):
+def encoded(path, samples, codec, layout=None, options=None, video=0, stereo_first=False, late_s=0):
     """Write with FFmpeg, after a stereo track and pictures with a key every `video`, if asked."""
     muxing = {"max_interleave_delta": "0"} | (
         {"movflags": "+faststart"} if path.suffix == ".mp4" else {}
@@ -103,7 +103,7 @@ def encoded(path, samples, codec, layout=None, options=None, video=0, stereo_fir
         tracks.append((samples, layout or f"{samples.shape[1]} channels", options or {}))
         streams = [container.add_stream(codec, RATE, more, layout=name) for _, name, more in tracks]
         if video:
-            for index in range(2 * len(samples) // RATE + 4):  # longer than the sound
+            for index in range(2 * len(samples) // RATE + 4 + 2 * late_s):  # longer than the sound
                 picture = av.VideoFrame.from_ndarray(np.zeros((48, 32), np.uint8), "yuv420p")
                 picture.pts = index
                 container.mux(pictures.encode(picture))
@@ -112,6 +112,6 @@ def encoded(path, samples, codec, layout=None, options=None, video=0, stereo_fir
             stream.codec_context.bit_rate = 160_000 * sound.shape[1]
             packed = np.ascontiguousarray(sound, np.float32).reshape(1, -1)
             frame = av.AudioFrame.from_ndarray(packed, "flt", name)
-            frame.sample_rate, frame.pts = RATE, 0
+            frame.sample_rate, frame.pts = RATE, late_s * RATE
             container.mux([*stream.encode(frame), *stream.encode(None)])
     return path

@@ -12,7 +12,17 @@ from seldcore.audio.reading import AudioFile, audio_files, read_mono
 from seldcore.audio.recording import open_recording
 from seldcore.audio.writing import WavWriter, write_wav
 from seldcore.errors import InputError
-from tests.audio.signals import RATE, chunk, encoded, error_deg, plane_wave, saved, wav_bytes
+from tests.audio.signals import (
+    RATE,
+    chunk,
+    encoded,
+    error_deg,
+    fuma_gains,
+    noise,
+    plane_wave,
+    saved,
+    wav_bytes,
+)
 
 WAVE = plane_wave()
 PLAIN = [
@@ -27,6 +37,7 @@ PLAIN = [
     ("a.ogg", "OGG", "VORBIS"),
     ("a.opus", "OGG", "OPUS"),
 ]
+SURROUND_COUNTS = [("", "5.1"), ("WXYZUV", "5.1"), ("WXYZUVPQ", "7.1")]
 MEDIA = [
     ("a.mp4", "aac", "4.0", {}),
     ("a.mov", "pcm_s24le", None, {}),
@@ -193,11 +204,66 @@ def test_bad_files_get_one_sentence(tmp_path, content, cause):
         open_recording(tmp_path / "bad.wav")
 
 
-def test_nan_is_refused_wherever_it_is_read(tmp_path):
-    samples = np.tile(WAVE, (20, 1))
-    samples[5, 2] = np.nan
-    with pytest.raises(InputError, match="NaN"):
-        open_recording(saved(tmp_path / "a.wav", samples, subtype="FLOAT")).read(0, 100)
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_a_sample_that_is_not_a_number_is_silence_and_a_note_says_when(tmp_path, value):
+    samples = np.tile(WAVE, (40, 1))
+    samples[round(17.5 * RATE), 2] = value
+    recording = open_recording(saved(tmp_path / "a.wav", samples, subtype="FLOAT"))
+    samples[round(17.5 * RATE)] = 0
+    np.testing.assert_array_equal(recording.read(0, len(samples)), samples)
+    assert "NaN or infinite samples at 0:17.50, which count as silence" in recording.why
+    with pytest.raises(InputError, match="NaN throughout"):
+        open_recording(saved(tmp_path / "b.wav", WAVE * [1, 1, np.nan, 1], subtype="FLOAT"))
+
+
+@pytest.mark.parametrize(("name", "seconds"), [("a.ogg", 5.2), ("a.ogg", 6.01), ("a.flac", 7)])
+def test_ogg_flac_and_flac_of_unknown_length_open_whole(tmp_path, name, seconds):
+    samples = plane_wave(seconds=seconds)
+    path = encoded(tmp_path / name, samples, "flac", "quad")
+    if name == "a.flac":  # as written to a pipe, with no count of samples and no checksum
+        content = path.read_bytes()
+        path.write_bytes(content[:21] + bytes([content[21] & 0xF0, *bytes(20)]) + content[42:])
+    recording = open_recording(path)
+    assert recording.frames == len(samples)
+    for start in (len(samples) - 900, 3 * RATE, 0, 4 * RATE + 7):
+        np.testing.assert_allclose(
+            recording.read(start, start + 900), samples[start:][:900], atol=1e-4
+        )
+
+
+@pytest.mark.parametrize(("name", "codec", "layout", "options"), [MEDIA[0], MEDIA[1], MEDIA[4]])
+def test_sound_that_starts_late_keeps_the_videos_times(tmp_path, name, codec, layout, options):
+    samples = plane_wave(seconds=6)
+    path = encoded(tmp_path / name, samples, codec, layout, options, video=2, late_s=2)
+    recording = open_recording(path)
+    assert recording.duration_s == pytest.approx(8, abs=0.03)
+    assert not recording.read(0, round(1.9 * RATE)).any()
+    for start in (5 * RATE, 0, 3 * RATE):
+        heard = recording.read(2 * RATE + start, 2 * RATE + start + 9000)[:, 0]
+        lag = np.correlate(heard, samples[start + 100 :][:8800, 0]).argmax() - 100
+        assert abs(lag) <= RATE / 1000  # WebM stamps whole milliseconds
+
+
+@pytest.mark.parametrize(
+    ("writer", "letters", "layout"),
+    [
+        *(("FFmpeg's Opus", *each) for each in SURROUND_COUNTS),
+        *(("libsndfile's own order", *each) for each in SURROUND_COUNTS),
+        ("Vorbis order", "WXYZUVPQ", "7.1"),
+    ],
+)
+def test_vorbis_order_is_undone(tmp_path, writer, letters, layout):
+    """With no letters it is AmbiX and head-locked stereo."""
+    samples = np.column_stack([WAVE, noise(seed=1), noise(seed=2)])
+    if letters:
+        samples = np.outer(noise(), [fuma_gains(60, 20)[letter] for letter in letters])
+    if writer == "FFmpeg's Opus":
+        path = encoded(tmp_path / "a.opus", samples, "libopus", layout)
+    else:
+        # The specification's order is L C R, the sides, the rears and then the subwoofer.
+        order = [0, 2, 1, 6, 7, 4, 5, 3]
+        path = saved(tmp_path / "a.ogg", samples[:, order] if writer == "Vorbis order" else samples)
+    assert error_deg(open_recording(path, "fuma" if letters else None), (60, 20)) < 3
 
 
 @given(st.integers(0, 140), st.binary(min_size=1, max_size=4))

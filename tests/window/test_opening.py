@@ -8,6 +8,10 @@ from PyQt6.QtGui import QDropEvent
 
 import seldcore
 from seldcore.localisation.tracks_csv import write_tracks
+from seldcore.spatial.arrays import read_geometry
+from tests.audio.signals import noise, plane_wave
+from tests.audio.test_arrays import CUBE, captured
+from tests.audio.test_arrays import RATE as ARRAY_RATE
 from tests.window.driver import LEFT, RATE, bursts
 
 
@@ -41,7 +45,7 @@ def test_bad_input_gets_one_sentence_and_the_recording_stays_open(tab):
     (tab.folder / "broken.seldviz").write_text("{")
     (tab.folder / "list.csv").write_text("milk,eggs\n")
     tab.write(np.zeros((RATE, 2)), "stereo.wav")
-    tab.write(np.vstack([bursts("up"), [[np.nan] * 4]]), "nan.wav")
+    tab.write(np.full((RATE, 4), np.nan), "nan.wav")
     bad = [path for path in tab.folder.glob("*.*") if path != good]
     for path in [*bad, tab.folder / "missing.wav"]:
         tab.page.banner.hide()
@@ -109,6 +113,29 @@ def test_raw_capsules_are_offered_their_microphone(tab, shared_data):
         tab.page.banner.buttons["Read as Eigenmike em32"].click()
         tab.settle()
     assert tab.page.input_panel.convention.currentText() == "Eigenmike em32"
+
+
+def test_a_dead_channel_is_named_and_the_user_can_go_on(tab):
+    tab.open_bursts("right")
+    tab.open(tab.write(plane_wave(direction=(60, 40)) * [1, 1, 0, 1], "dead.wav"))
+    assert "channel 3 (Z) is silent" in tab.message
+    tab.page.banner.buttons["Read as AmbiX anyway"].click()
+    tab.settle()
+    assert tab.azimuths() == [60]
+    assert "channel 3 (Z) is silent" in tab.message
+    assert "channel 3 (Z) is silent" in tab.page.input_panel.why.text()
+
+
+def test_an_unknown_array_is_offered_a_geometry_file(tab, pick):
+    tab.open_bursts("right")
+    pick(tab.folder / "cube.toml").write_text(CUBE)
+    capsules = captured(read_geometry(tab.folder / "cube.toml"), (90, 0), noise(1))
+    soundfile.write(tab.folder / "cube.wav", capsules, ARRAY_RATE)
+    tab.open(tab.folder / "cube.wav")
+    assert "raw microphones" in tab.message
+    tab.page.banner.buttons["Choose its geometry…"].click()
+    tab.settle()
+    assert tab.azimuths() == [90]
 
 
 def test_a_stretch_is_dragged_out_moved_and_cleared(tab):

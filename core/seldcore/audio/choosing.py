@@ -1,43 +1,76 @@
 """Which convention a file is read in: the user's, its own or AmbiX, unless the signal objects."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from seldcore.audio import defects
 from seldcore.audio.declarations import Declarations, declarations
-from seldcore.audio.evidence import SURE, Excerpts, Fit, likelier_than
-from seldcore.audio.layouts import ConventionError, convention_name, fitting_conventions, layout
+from seldcore.audio.evidence import Patches
+from seldcore.audio.explanations import costs, explanations
+from seldcore.audio.judgement import dead_clause, judge
+from seldcore.audio.layouts import ConventionError, Layout, fitting_conventions, layout
 from seldcore.audio.parts import SplitFile
-from seldcore.spatial.arrays import ARRAYS
-from seldcore.spatial.conventions import AMBISONIC
+from seldcore.spatial.conventions import AMBISONIC, CONVENTIONS
 from seldcore.spatial.rotation import UPRIGHT, Orientation
 
-_GLANCE, _STUDY = 4, 64
-"""Excerpts read first, and if those do not confirm the convention."""
+_POSITIONS = {
+    "upright": UPRIGHT,
+    "upsidedown": Orientation("upside-down"),
+    "endfire": Orientation("end-fire"),
+    "endfireinvert": Orientation("end-fire", roll_deg=180),
+}
+"""By a recorder's `Mic Position`, in lower case and with letters only."""
 
 
 @dataclass(frozen=True)
 class Choice:
+    """How to read a file. The fields are those of `Recording`."""
+
     convention: str
     reason: str
     notes: list[str]
     adaptor: np.ndarray | None
     orientation: Orientation
+    defect: str
 
 
-def choose(source: SplitFile, chosen: str | None) -> Choice:
-    declared = declarations(source)
-    claims = [claim for claim in declared.claims if _fits(claim[0], source, declared)]
+def choose(source: SplitFile, chosen: str | None, orientation: Orientation | None) -> Choice:
+    """Raises `ConventionError` if no convention is `chosen` and the signal objects."""
+    name, declared = str(source.paths[0]), declarations(source)
+    claims = [claim for claim in declared.claims if claim[0] in _layouts(source, declared)]
     key, reason = claims[0] if claims else ("ambix", "it declares no convention")
+    ours = declared.value("seldviz orientation") and declared.value("Rec Mode") == key
     if chosen:
         key, reason = chosen, "you chose it"
-    elif declared.value("seldviz orientation") and declared.value("Rec Mode") == key:
+    elif ours:
         reason = "seldviz wrote it so"
-    else:
-        _check(source, declared, key, reason)
-    notes = _notes(source, declared, key)
-    return Choice(key, reason, notes, _adaptor(declared, key), _orientation(declared))
+    notes, defect = _file_notes(source, declared), ""
+    if source.shape[1] >= 3 and len((patches := Patches.of(source)).bands):
+        declared = _with_channels_sorted(source, patches, declared, key, notes)
+        layouts = _layouts(source, declared, chosen)
+        if defects.are_test_tones(patches):
+            notes.append("Each channel holds a test tone of its own, which has no direction.")
+        elif chosen or ours:
+            dead = dead_clause(patches, layouts, key)
+            defect = dead and f"Its {dead}, so its directions may be wrong."
+        else:
+            judge(name, patches, layouts, declared, key, reason if claims else "")
+    position = "" if key in AMBISONIC else declared.value("Mic Position")
+    noted = _POSITIONS.get("".join(filter(str.isalpha, position.lower())) or "upright")
+    if noted is None and not (orientation or chosen):
+        raise ConventionError(
+            f"{name} was recorded in the position {position!r}, which is not one that we know",
+            (),
+            key,
+            "say how the microphone stood with --orientation",
+        )
+    orientation = orientation or _our_orientation(declared) or noted or UPRIGHT
+    if noted != UPRIGHT:
+        applied = "" if noted and noted.mount == orientation.mount else ", which is not applied"
+        notes.append(f"Its recorder noted the position {position!r}{applied}.")
+    return Choice(key, reason, notes, _adaptor(declared, key), orientation, defect)
 
 
 def _adaptor(declared: Declarations, key: str) -> np.ndarray | None:
@@ -45,67 +78,42 @@ def _adaptor(declared: Declarations, key: str) -> np.ndarray | None:
     return declared.to_acn if acn else declared.tracks
 
 
-def _fits(key: str, source: SplitFile, declared: Declarations) -> bool:
-    adaptor = _adaptor(declared, key)
-    return key in fitting_conventions(source.shape[1] if adaptor is None else adaptor.shape[1])
+def _layouts(
+    source: SplitFile, declared: Declarations, chosen: str | None = None
+) -> dict[str, Layout]:
+    """Those of the conventions that suit the channel count, and of the `chosen` one."""
+    name, channels, found = str(source.paths[0]), source.shape[1], {}
+    for key in [*CONVENTIONS, *filter(None, [chosen])]:
+        adaptor = _adaptor(declared, key)
+        count = channels if adaptor is None else adaptor.shape[1]
+        if key == chosen or key in fitting_conventions(count):
+            found[key] = layout(key, channels, name, adaptor)
+    return found
 
 
-def _check(source: SplitFile, declared: Declarations, key: str, reason: str) -> None:
-    """Raise `ConventionError` if the signal clearly is not in the convention `key`."""
-    name, channels = str(source.paths[0]), source.shape[1]
-    layouts = {
-        each: layout(each, channels, name, _adaptor(declared, each))
-        for each in AMBISONIC
-        if _fits(each, source, declared)
-    }
-    if key in ARRAYS:
-        layouts[key] = layout(key, channels, name, declared.tracks)
-    if not layouts or (key in ARRAYS and len(layouts) == 1):
-        return
-    if key in layouts:
-        glance = Excerpts(source, _GLANCE).fit(layouts[key])
-        # Loudspeakers that share a signal can pass for a plane wave.
-        if glance.agreeing > SURE and not (declared.loudspeakers and channels == 6):
-            return
-    excerpts = Excerpts(source, min(_STUDY, _STUDY * 16 // channels))
-    fits = {each: excerpts.fit(found) for each, found in layouts.items()}
-    paired = key in layouts and layouts[key].head_locked is not None
-    if paired and declared.loudspeakers and _are_feeds(excerpts, fits):
-        raise ConventionError(
-            f"{name} declares a loudspeaker layout, and its signal looks like one",
-            (),
-            key,
-        )
-    if key in fits and fits[key].agreeing > SURE:
-        return
-    for each in ARRAYS:
-        if _fits(each, source, declared):
-            fits[each] = excerpts.fit(layout(each, channels, name, declared.tracks))
-    if not (likely := likelier_than(key, fits)):
-        return
-    raise ConventionError(
-        f"{name} would be read as {convention_name(key)} because {reason}, "
-        f"but its signal looks like {' or '.join(map(convention_name, likely))}",
-        tuple(likely),
-        key if key in fits else None,
-    )
+def _with_channels_sorted(
+    source: SplitFile, patches: Patches, declared: Declarations, key: str, notes: list[str]
+) -> Declarations:
+    """`declared`, with `tracks` that undo Vorbis order or leave out a wide bus's empty channels."""
+    channels, used = source.shape[1], defects.channels_in_use(patches)
+    if declared.tracks is not None or declared.to_acn is not None:
+        return declared
+    if declared.from_vorbis is not None:
+        # Most encoders move the channels to Vorbis order. libsndfile does not, and signs its files.
+        options = [declared, replace(declared, tracks=declared.from_vorbis)]
+        lowest = [float(not declared.by_libsndfile), float(declared.by_libsndfile)]
+        for index, option in enumerate(options):
+            layouts = _layouts(source, option, None if key in CONVENTIONS else key)
+            found = costs(explanations(patches, layouts, None, False))
+            lowest[index] += min((found[each] for each in layouts), default=0)
+        return options[np.argmin(lowest)]
+    if channels > used + 2 and key in fitting_conventions(used):
+        notes.append(f"Channels {used + 1} to {channels} are empty, and are left out.")
+        return replace(declared, tracks=np.eye(channels)[:, :used])
+    return declared
 
 
-def _are_feeds(excerpts: Excerpts, fits: dict[str, Fit]) -> bool:
-    """Whether the signal is that of loudspeakers, whose fourth, or in Ogg sixth, is for bass."""
-    bass, treble = excerpts.bass, excerpts.treble
-    energy = bass + treble
-    only_bass = (bass > 30 * treble) & (bass * treble[0] > 100 * bass[0] * treble)
-    if only_bass[[3, 5]].any():
-        return True
-    if not energy.any() or any(fit.agreeing > 0.5 for fit in fits.values()):
-        return False
-    excess_db = fits["ambix"].excess_db
-    diffuse = len(excess_db) and abs(np.median(excess_db)) < 2 and energy[3] > 0.02 * energy[0]
-    return not diffuse
-
-
-def _notes(source: SplitFile, declared: Declarations, key: str) -> list[str]:
+def _file_notes(source: SplitFile, declared: Declarations) -> list[str]:
     notes = [note for note in {file.note for file in source.files} if note]
     if len(source.paths) > 1:
         first, *_, last = (path.name for path in source.paths)
@@ -113,15 +121,12 @@ def _notes(source: SplitFile, declared: Declarations, key: str) -> list[str]:
     if declared.tracks is not None:
         first_track = declared.tracks[:, 0].argmax() + 1
         notes.append(f"By their names, tracks {first_track} to {first_track + 3} are used.")
-    position = declared.value("Mic Position")
-    if key == "a-format" and position.lower() not in ("", "upright"):
-        notes.append(f"Its recorder noted the position {position!r}; set the orientation to match.")
     return notes
 
 
-def _orientation(declared: Declarations) -> Orientation:
+def _our_orientation(declared: Declarations) -> Orientation | None:
     """The one that a live recording of ours was made with."""
     with suppress(ValueError):
         mount, *angles_deg = declared.value("seldviz orientation").split()
         return Orientation(mount, *map(float, angles_deg[:3]))
-    return UPRIGHT
+    return None

@@ -26,6 +26,14 @@ _WORDS = {
 }
 _TRACK_NAMES = {("W", "Y", "Z", "X"): "ambix", ("W", "X", "Y", "Z"): "fuma"}
 _TRACK_NAMES[CAPSULE_LABELS] = "a-format"
+_VORBIS_ORDERS = {
+    len(order): order
+    for order in (
+        *((0, 2, 1), (0, 2, 1, 3, 4), (0, 2, 1, 5, 3, 4)),
+        *((0, 2, 1, 6, 5, 3, 4), (0, 2, 1, 7, 5, 6, 3, 4)),
+    )
+}
+"""Where Vorbis, and Opus's mapping family 1, store each of a WAV's channels, by their count."""
 
 
 @dataclass
@@ -37,6 +45,13 @@ class Declarations:
     to_acn: np.ndarray | None = None
     """A matrix from the stored channels to ACN order, with any head-locked pair last."""
     loudspeakers: bool = False
+    """Whether it has a loudspeaker layout, as every FLAC file does by default."""
+    mask: bool = False
+    """Whether that layout was written out, in a WAV's channel mask or a CAF's layout."""
+    from_vorbis: np.ndarray | None = None
+    """A matrix that undoes Vorbis order, if its codec stores channels in that order."""
+    by_libsndfile: bool = False
+    """Whether libsndfile encoded it, which leaves channels in the order given."""
     text: str = ""
     """Its bext and iXML chunks."""
 
@@ -55,6 +70,8 @@ def declarations(source: SplitFile) -> Declarations:
         found.text = b"\n".join(texts).decode("latin-1")
         if len(source.files) == 1:
             _read_header(found, chunks, file)
+        found.by_libsndfile = b"=libsndfile" in chunks.body(Chunk(b"", 0, 512))
+    found.from_vorbis = _from_vorbis(source)
     if file.media and len(source.files) == 1:
         _read_media(found, file)
     found.claims += [
@@ -78,6 +95,19 @@ def declarations(source: SplitFile) -> Declarations:
     return found
 
 
+def _from_vorbis(source: SplitFile) -> np.ndarray | None:
+    order: list[int] = []
+    for file in source.files:
+        with file.path.open("rb") as opened:
+            page = opened.read(64)
+        family_1 = page.partition(b"OpusHead")[2][10:11] == b"\1"
+        # FFmpeg restores the order by itself.
+        moved = page.startswith(b"OggS") and (family_1 or b"\1vorbis" in page) and not file.media
+        places = (moved and _VORBIS_ORDERS.get(file.shape[1])) or range(file.shape[1])
+        order += [len(order) + place for place in places]
+    return None if order == sorted(order) else np.eye(len(order))[:, order]
+
+
 def _named(text: str) -> Iterator[str]:
     """The conventions that `text` names in whole words. "FuMaNorm" has one, "fumarole" none."""
     text = re.sub("(FuMa|AmbiX)", r" \1 ", text)
@@ -89,12 +119,13 @@ def _named(text: str) -> Iterator[str]:
 def _read_header(found: Declarations, chunks: ChunkFile, file: AudioFile) -> None:
     description = chunks.body(chunks.find(b"fmt "))
     if description[:2] == b"\xfe\xff":
-        found.loudspeakers = any(description[20:24])
+        found.loudspeakers = found.mask = any(description[20:24])
         if description[28:40] == _B_FORMAT_GUID:
             found.claims.append(("fuma", "its header has the B-format GUID"))
     if layout := chunks.body(chunks.find(b"chan")):
         # Core Audio's tags for discrete channels, ACN/SN3D, ACN/N3D and an unknown layout.
-        found.loudspeakers = int.from_bytes(layout[:2]) not in (147, 190, 191, 0xFFFF)
+        found.mask = int.from_bytes(layout[:2]) not in (147, 190, 191, 0xFFFF)
+        found.loudspeakers = found.mask
         if key := {190: "ambix", 191: "n3d"}.get(int.from_bytes(layout[:2])):
             found.claims.append((key, "its channel layout says so"))
     if chunks.magic in (b"fLaC", b"OggS"):

@@ -21,19 +21,37 @@ from seldcore.wording import counted
 
 
 class ConventionError(InputError):
-    """The recording is not in the convention that it was taken to be in."""
+    """A recording's channels are not what they were taken to be.
 
-    def __init__(self, problem: str, likely: tuple[str, ...], taken: str | None = None) -> None:
-        self.problem = problem
-        """The message without its advice on flags, for a window that offers buttons."""
-        self.likely = likely
-        """Keys of `CONVENTIONS`, the likeliest first."""
-        self.choices = (*likely, taken) if taken else likely
-        """`likely`, and then the one that was doubted if the user may insist on it."""
-        flags = " or ".join(f"--convention {key}" for key in likely)
-        insist = f"--convention {taken} to read it as {CONVENTIONS[taken]} anyway" if taken else ""
-        super().__init__(f"{problem}; give {', or '.join(filter(None, [flags, insist]))}.")
-        self._arguments = (problem, likely, taken)
+    Attributes
+    ----------
+    problem : str
+        The message without its advice on flags, for a window that offers buttons.
+    likely : tuple of str
+        The conventions to read it in instead, the likeliest first. There may be none.
+    choices : tuple of str
+        `likely`, then any that fit too poorly to advise, then the one that was doubted if the
+        user may insist on it. Each can be given to `open_recording`.
+    raw : bool
+        Whether the channels may be microphones that a geometry file can describe.
+    """
+
+    def __init__(
+        self,
+        problem: str,
+        likely: tuple[str, ...],
+        taken: str | None = None,
+        remedy: str = "",
+        raw: bool = False,
+        untested: tuple[str, ...] = (),
+    ) -> None:
+        self.problem, self.likely, self.raw = problem, likely, raw
+        self.choices = (*likely, *untested, *filter(None, [taken]))
+        advice = remedy or "give " + " or ".join(f"--convention {key}" for key in likely)
+        if taken:
+            advice += f", or give --convention {taken} to read it as {CONVENTIONS[taken]} anyway"
+        super().__init__(f"{problem}; {advice}.")
+        self._arguments = (problem, likely, taken, remedy, raw, untested)
 
     def __reduce__(self) -> tuple[type, tuple]:
         return type(self), self._arguments
@@ -48,6 +66,12 @@ class Layout:
     """`stored @ head_locked` is the stereo that goes straight to the ears."""
     mixed: bool = False
     """Whether it has only some of an order's channels."""
+
+    @property
+    def coincident(self) -> "Layout":
+        """The same, but with cardioids at one point, as in much simulated A-format."""
+        directional = self.array and self.array.omni_share < 1
+        return replace(self, array=self.array.coincident) if self.array and directional else self
 
     @property
     def bands_hz(self) -> tuple[encoders.Band, ...]:
@@ -131,5 +155,6 @@ def _misfit(key: str, channels: int, name: str, counts: str) -> InputError:
     if others := [each for each in fitting if each != "fuma" or "ambix" in fitting]:
         return ConventionError(problem, tuple(others))
     return InputError(
-        f"{problem}; use an Ambisonic recording, with all its parts in one folder if it is split."
+        f"{problem}; use an Ambisonic recording, with all its parts in one folder if it is split"
+        f"{', or give --geometry for a raw array' * (channels >= 4)}."
     )

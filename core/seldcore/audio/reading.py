@@ -27,6 +27,7 @@ AUDIO_SUFFIXES = (
 )
 MAX_SOUND_S = 3600
 """The longest file that `read_mono` takes into memory."""
+_HUGE = 1e12
 
 
 class AudioFile:
@@ -98,9 +99,20 @@ class AudioFile:
             ) from error
 
 
+def finite_frames(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(frames, channels) with each frame that holds NaN or infinity silenced, and their indices.
+
+    A value so large that its square would overflow counts as infinite.
+    """
+    if -_HUGE < samples.min(initial=0) <= samples.max(initial=0) < _HUGE:
+        return samples, np.empty(0, int)
+    good = (np.abs(samples) < _HUGE).all(axis=1)
+    return np.where(good[:, None], samples, 0), np.flatnonzero(~good)
+
+
 def require_finite(samples: np.ndarray, name: str) -> np.ndarray:
-    """A value so large that its square would overflow counts as infinite."""
-    if not -1e12 < samples.min(initial=0) <= samples.max(initial=0) < 1e12:
+    """`samples`, or an `InputError` that names `name` if any is NaN or infinite."""
+    if not -_HUGE < samples.min(initial=0) <= samples.max(initial=0) < _HUGE:
         raise InputError(f"{name} holds NaN or infinite samples; repair it or export it again.")
     return samples
 

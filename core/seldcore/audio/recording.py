@@ -13,7 +13,7 @@ from seldcore.audio.choosing import choose
 from seldcore.audio.filtering import encoded_stretch
 from seldcore.audio.layouts import convention_key, convention_name, layout
 from seldcore.audio.parts import SplitFile, parts_of
-from seldcore.audio.reading import require_finite
+from seldcore.audio.reading import finite_frames
 from seldcore.audio.resampling import resampled_stretch
 from seldcore.errors import InputError
 from seldcore.files import PathLike
@@ -21,6 +21,7 @@ from seldcore.spatial.arrays import MAX_CAPSULES
 from seldcore.spatial.encoders import encoding_error
 from seldcore.spatial.harmonics import channel_count
 from seldcore.spatial.rotation import UPRIGHT, Orientation, ambix_rotation
+from seldcore.wording import clock
 
 SAMPLE_RATES = range(1_000, 768_001)
 MAX_DURATION_S = 24 * 3600
@@ -66,6 +67,10 @@ class Recording:
         """Why it was read in that convention, as a clause."""
         self.notes: list[str] = []
         """Sentences on anything else that is unusual about its file."""
+        self.defect = ""
+        """A sentence that names its dead channels, if it was opened in spite of them."""
+        self._not_finite: dict[int, float] = {}
+        """For each second in which NaN or infinity has been read, the time of the first."""
         self._adaptor = adaptor
         self._layout = layout(self.convention, self._samples.shape[1], name, adaptor)
         self.bands_hz = self._layout.bands_hz
@@ -97,7 +102,11 @@ class Recording:
     def why(self) -> str:
         """How it is read and why, in a sentence or a few."""
         read_as = f"Read as {convention_name(self.convention)}, order {self.order}"
-        sentences = [f"{read_as}: {self.reason}." if self.reason else f"{read_as}.", *self.notes]
+        sentences = [f"{read_as}: {self.reason}." if self.reason else f"{read_as}."]
+        sentences += filter(None, [self.defect, *self.notes])
+        if times_s := sorted(self._not_finite.values()):
+            when = ", ".join(map(clock, times_s[:3])) + " and later" * (len(times_s) > 3)
+            sentences.append(f"It has NaN or infinite samples at {when}, which count as silence.")
         if self._layout.array:
             low_hz, high_hz = self.bands_hz[0]
             sentences.append(f"This array gives directions from {low_hz:g} to {high_hz:g} Hz.")
@@ -165,7 +174,10 @@ class Recording:
         first, last = max(start, 0), min(stop, self.frames)
         if first >= last:
             return np.zeros((stop - start, matrix.shape[1]), np.float32)
-        stored = require_finite(self._samples[first:last], self.name)
+        stored, silenced = finite_frames(self._samples[first:last])
+        times_s = (first + silenced) / self.sample_rate
+        for second, index in zip(*np.unique(times_s.astype(int), return_index=True), strict=True):
+            self._not_finite[second] = min(times_s[index], self._not_finite.get(second, np.inf))
         mixed = stored[:, : matrix.shape[1]] if as_stored else stored @ matrix
         if (first, last) == (start, stop):
             # A copy where the samples are still the caller's own.
@@ -216,10 +228,9 @@ def open_recording(
     source = SplitFile(parts_of(paths[0]) if len(paths) == 1 else paths)
     name = str(source.paths[0])
     _within_limits(source.shape, source.sample_rate, name)
-    choice = choose(source, convention_key(convention) if convention else None)
-    orientation = orientation or choice.orientation
+    choice = choose(source, convention_key(convention) if convention else None, orientation)
     recording = Recording(
-        source, source.sample_rate, choice.convention, name, orientation, choice.adaptor
+        source, source.sample_rate, choice.convention, name, choice.orientation, choice.adaptor
     )
-    recording.reason, recording.notes = choice.reason, choice.notes
+    recording.reason, recording.notes, recording.defect = choice.reason, choice.notes, choice.defect
     return recording

@@ -1,6 +1,7 @@
 """Microphone arrays: the ones that we know, and the user's own from a geometry file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,11 @@ class Array:
     """Whether the capsules are set into a hard sphere."""
     omni_share: float = 1.0
     """The α of an open array's capsules, which point outwards."""
+
+    @cached_property
+    def coincident(self) -> "Array":
+        """The same capsules, drawn in to a hundredth of their distance from the centre."""
+        return replace(self, positions_m=self.positions_m / 100)
 
 
 def _on_sphere(radius_m: float, angles_deg: Any) -> np.ndarray:

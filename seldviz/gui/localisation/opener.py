@@ -36,6 +36,8 @@ class Opener(QObject):
     starting = pyqtSignal()
     lost = pyqtSignal(object)
     """The user wants to say where the recording of the project at this path has gone."""
+    geometry_wanted = pyqtSignal(object)
+    """The user wants to choose a geometry file, which is to be given to this function."""
     said = pyqtSignal(str, object)
     """Something that the user must know, and the `Choices` that it leaves."""
 
@@ -151,7 +153,12 @@ class Opener(QObject):
             was = old.recording
             recording = open_recording(was.paths, convention, orientation or was.orientation)
             take = Take(recording, task.progress, chosen=convention is not None)
-            return partial(self._model.replace_take, take)
+            return partial(replace, take)
+
+        def replace(take: Take) -> None:
+            self._model.replace_take(take)
+            if take.recording.defect not in ("", old.recording.defect):
+                self.said.emit(take.recording.defect, {})
 
         self._submit("Opening", load)
 
@@ -187,11 +194,13 @@ class Opener(QObject):
         self._document.mark_saved(path, self._document.project)
         if path := path or take.recording.path:
             remember(path)
-        if notes:
+        if notes := [*filter(None, [take.recording.defect]), *notes]:
             self.said.emit(" ".join(notes), {})
 
-    def _offer_conventions(self, error: ConventionError, again: Callable[[str], object]) -> None:
+    def _offer_conventions(self, error: ConventionError, again: Callable[..., object]) -> None:
         choices: Choices = {}
+        if error.raw:
+            choices["Choose its geometry…"] = partial(self.geometry_wanted.emit, again)
         for key in error.choices:
             doubted = "" if key in error.likely else " anyway"
             choices[f"Read as {convention_name(key)}{doubted}"] = partial(again, key)

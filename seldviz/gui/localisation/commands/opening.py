@@ -1,6 +1,8 @@
 """The File menu's ways to open something."""
 
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from seldviz.gui.localisation.model import LocateModel
 from seldviz.gui.localisation.opener import Opener, recent_paths
@@ -38,6 +40,7 @@ class OpenCommands:
             self.no_reference.setEnabled(len(model.reference) > 0)
 
         model.reference_changed.connect(enable)
+        opener.geometry_wanted.connect(self._ask_geometry)
 
     def _open(self) -> None:
         if paths := ask_open_several(self._page, "Open a recording", AUDIO_FILTER):
@@ -49,8 +52,12 @@ class OpenCommands:
 
     def _open_array(self) -> None:
         paths = ask_open_several(self._page, "Open an array’s recording", AUDIO_FILTER)
-        if paths and (geometry := ask_open(self._page, "Choose its geometry", GEOMETRY_FILTER)):
-            self._opener.open_files(paths, geometry, as_parts=len(paths) > 1)
+        if paths:
+            self._ask_geometry(partial(self._opener.open_files, paths, as_parts=len(paths) > 1))
+
+    def _ask_geometry(self, open_with: Callable[[Path], object]) -> None:
+        if geometry := ask_open(self._page, "Choose its geometry", GEOMETRY_FILTER):
+            open_with(geometry)
 
     def _open_reference(self) -> None:
         if path := ask_open(self._page, "Open a reference", "CSV (*.csv);;All files (*)"):

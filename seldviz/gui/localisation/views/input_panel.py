@@ -46,6 +46,8 @@ class InputPanel(QWidget):
         self.convention.activated.connect(lambda _: opener.reread(self.convention.currentData()))
         self.orientation.edited.connect(self._turn)
         model.reference_changed.connect(self._show)
+        # A long recording's notes grow as it is read.
+        model.analysis.changed.connect(self._explain)
         opener.worker.failed.connect(self._show)
         opener.worker.cancelled.connect(self._show)
 
@@ -53,12 +55,15 @@ class InputPanel(QWidget):
         self._wanted = self._wanted.changed({name: value})
         self._opener.reread(orientation=self._wanted)
 
+    def _explain(self) -> None:
+        self.why.setText(self._model.recording.why if self._model.recording else "")
+
     def _show(self) -> None:
         model, recording = self._model, self._model.recording
         for widget in (self.convention, self.orientation):
             widget.setEnabled(bool(recording and recording.paths))
         self.convention.clear()
-        self.why.setText(recording.why if recording else "")
+        self._explain()
         if recording:
             for key in dict.fromkeys(
                 [*fitting_conventions(recording.channels), recording.convention]

@@ -1,0 +1,106 @@
+"""What a file's channels are, and what to tell a user when they are not what they seem."""
+
+import numpy as np
+
+from seldcore.audio import defects
+from seldcore.audio.declarations import Declarations
+from seldcore.audio.evidence import Patches
+from seldcore.audio.explanations import NONE, OUT_OF_ORDER, RAW, costs, explanations
+from seldcore.audio.layouts import ConventionError, Layout, convention_name, layout
+from seldcore.audio.parts import CAPSULE_LABELS
+from seldcore.spatial.conventions import AMBISONIC, CONVENTIONS
+
+_DOUBTED = 0.55
+"""A convention that is less probable than this is questioned."""
+_ADVISED = 0.65
+"""Another is advised if it has this share of the probability that remains."""
+_CLOSE = 0.3
+"""It is not advised if "no convention" has these odds against it."""
+_GEOMETRY = "describe its microphones with --geometry FILE.toml"
+_ORDER = "export it again in the order W Y Z X, or if it is a raw array give --geometry FILE.toml"
+_AMBISONIC = "use an Ambisonic recording"
+
+
+def dead_clause(patches: Patches, layouts: dict[str, Layout], key: str) -> str:
+    """Such as "channel 3 (Z) is silent", or nothing."""
+    if key not in layouts:
+        return ""
+    others = [layouts[each] for each in (*AMBISONIC, "a-format") if each in layouts]
+    matrix, names = layouts[key].matrix, []
+    labels = "WYZX" if key in AMBISONIC else CAPSULE_LABELS if key == "a-format" else ()
+    for channel in defects.dead_channels(patches, layouts[key], others):
+        feeds = np.abs(matrix[channel]).argmax()
+        names.append(
+            f"{channel + 1} ({labels[feeds]})" if feeds < len(labels) else f"{channel + 1}"
+        )
+    if len(names) > 1:
+        return f"channels {', '.join(names[:-1])} and {names[-1]} are silent"
+    return f"channel {names[0]} is silent" if names else ""
+
+
+def judge(
+    name: str,
+    patches: Patches,
+    layouts: dict[str, Layout],
+    declared: Declarations,
+    key: str,
+    claim: str,
+) -> None:
+    """Raise `ConventionError` unless the signal may well be in the convention `key`.
+
+    `claim` says where the file declares that convention, if it does.
+    """
+    channels, taken = len(patches.power), key if key in layouts else None
+    mask = declared.mask and channels <= 8  # some recorders fill it in for any count
+    feeds = f"{name} declares a loudspeaker layout, and its signal looks like one"
+    surround = declared.loudspeakers and channels == 6 and key != "fuma"
+    fourth = int(declared.tracks[:, 3].argmax()) if surround and declared.tracks is not None else 3
+    if (surround and defects.is_subwoofer(patches, fourth, mask)) or (
+        mask and not claim and (defects.is_pair(patches) or defects.has_phantom_centre(patches))
+    ):
+        raise ConventionError(feeds, (), taken, _AMBISONIC)
+    dead = dead_clause(patches, layouts, key)
+    if defects.is_stereo(patches) or (dead and defects.is_pair(patches)):
+        problem = f"{name} looks like stereo, since only its first two channels sound"
+        raise ConventionError(problem, (), taken, _AMBISONIC)
+    if dead:
+        cause = "is a loudspeaker mix, as it declares, or has" if mask else "has"
+        problem = f"{name} {cause} a dead channel: {dead}, so directions would be wrong"
+        raise ConventionError(problem, (), taken, "check the cables and the export")
+    if defects.are_copies(patches) and declared.tracks is None:
+        problem = f"{name} has copies of one signal in its channels, or raw microphones"
+        raise ConventionError(problem, (), taken, f"{_AMBISONIC} or {_GEOMETRY}", raw=True)
+
+    if not taken and channels > 4:
+        # Some of a split recording's parts must not pass for a mixed order of FuMa.
+        layouts = layouts | {key: layout(key, channels, name, np.eye(channels)[:, :4])}
+    found = costs(explanations(patches, layouts, key if claim else None, mask or surround))
+    odds = {each: np.exp(min(found.values()) - cost) for each, cost in found.items()}
+    if odds.get(key, 0) > _DOUBTED * sum(odds.values()):
+        return
+    odds.pop(key, None)
+    best = max(odds, key=odds.__getitem__)
+    # Wrong advice does more harm than none, so a close second of "no convention" wins.
+    if best in layouts and odds.get(OUT_OF_ORDER, 0) + odds[NONE] > _CLOSE * odds[best]:
+        best = OUT_OF_ORDER if odds.get(OUT_OF_ORDER, 0) > odds[NONE] else NONE
+    sure = odds[best] > _ADVISED * sum(odds.values())
+    why = f"would be read as {convention_name(key)} because {claim or 'it declares no convention'}"
+    start = f"{name} {why if taken else f'has {channels} channels, which is not AmbiX'}"
+    start += ", but" if taken else ", and"
+    if best in layouts and sure:
+        raise ConventionError(f"{start} its signal looks like {CONVENTIONS[best]}", (best,), taken)
+    if best == RAW:
+        raise ConventionError(f"{start} it looks like raw microphones", (), taken, _GEOMETRY, True)
+    if (mask or surround) and not (sure and best == OUT_OF_ORDER):
+        raise ConventionError(feeds, (), taken, _AMBISONIC)
+    if best in layouts:
+        problem = (
+            f"{start} its channels fit no convention clearly, and {CONVENTIONS[best]} is nearest"
+        )
+        remedy = f"try --convention {best} on a sound whose direction you know"
+        raise ConventionError(problem, (), taken, remedy, untested=(best,))
+    if taken or any(each.array for each in layouts.values()):
+        hint = ", and may be out of order" if best == OUT_OF_ORDER else ""
+        raise ConventionError(
+            f"{start} its channels fit no convention{hint}", (), taken, _ORDER, True
+        )
