@@ -59,7 +59,7 @@ def test_bad_arrays_are_refused(arguments, cause):
 
 
 @pytest.mark.parametrize(
-    ("stance", "heard", "true"),
+    ("orientation", "heard", "true"),
     [
         ({"mount": "upside-down"}, (60, 20), (-60, -20)),
         ({"mount": "end-fire"}, (0, 90), (0, 0)),
@@ -72,16 +72,18 @@ def test_bad_arrays_are_refused(arguments, cause):
     ],
 )
 @pytest.mark.parametrize("convention", ["fuma", "a-format"])
-def test_the_microphones_stance_is_undone(convention, stance, heard, true):
+def test_the_microphones_orientation_is_undone(convention, orientation, heard, true):
     samples = plane_wave(convention, heard, seconds=0.1)
-    assert error_deg(Recording(samples, RATE, convention, "a", Orientation(**stance)), true) < 0.1
+    assert (
+        error_deg(Recording(samples, RATE, convention, "a", Orientation(**orientation)), true) < 0.1
+    )
 
 
 @given(*[st.floats(-180, 180)] * 3)
 def test_all_seven_orders_turn_together(yaw, pitch, roll):
-    stance, heard = Orientation("upright", yaw, pitch, roll), vector(25, -50)
-    turned = Recording(np.tile(sn3d(7, heard), (64, 1)), RATE, orientation=stance).read(0, 1)
-    np.testing.assert_allclose(turned[0], sn3d(7, stance.matrix @ heard), atol=1e-5)
+    orientation, heard = Orientation("upright", yaw, pitch, roll), vector(25, -50)
+    turned = Recording(np.tile(sn3d(7, heard), (64, 1)), RATE, orientation=orientation).read(0, 1)
+    np.testing.assert_allclose(turned[0], sn3d(7, orientation.matrix @ heard), atol=1e-5)
 
 
 def test_the_flags_reach_the_recording(tmp_path):

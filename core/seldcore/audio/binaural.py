@@ -10,10 +10,16 @@ TAPS = 512
 
 
 def binaural_filters(head: Head, order: int) -> np.ndarray:
-    """(TAPS, channels, 2) filters from AmbiX to the ears, at unit gain in a diffuse field.
+    """Filters from AmbiX to the ears, at unit gain in a diffuse field.
 
-    Magnitude least squares: below the frequency up to which this order can follow the head's phase
-    the fit is complex. Above it only magnitudes are fitted, which keeps the level differences.
+    They are fitted by magnitude least squares. Up to the frequency at which this order can follow
+    the head's phase the fit is complex. Above it only magnitudes are fitted, which keeps the level
+    differences.
+
+    Returns
+    -------
+    ndarray, shape (TAPS, (order + 1) ** 2, 2)
+        At the head's sample rate, left ear first.
     """
     # An even grid, so that densely measured regions weigh no more and gaps do not run wild.
     vectors = fibonacci_grid().vectors
@@ -46,7 +52,7 @@ class BinauralRenderer:
         self._tail = np.zeros((TAPS, 2), np.float32)
 
     def render(self, ambix: np.ndarray) -> np.ndarray:
-        """The next (frames, 2) samples, left ear first."""
+        """The (frames, 2) ear signals, left first, for the next (frames, channels) of AmbiX."""
         size = 2 ** (len(ambix) + TAPS - 1).bit_length()
         if len(self._spectra) != size // 2 + 1:
             self._spectra = np.fft.rfft(self._filters, size, axis=0).astype(np.complex64)

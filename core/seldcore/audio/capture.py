@@ -24,9 +24,9 @@ _TAKE = Purpose("a live recording", irreplaceable="exists, and a take cannot be 
 
 
 class Ring:
-    """Slices like an array of every frame so far, in which all but the newest have gone silent.
+    """A ring buffer that slices like an array of every frame so far.
 
-    One thread writes, and any may read.
+    Frames older than the last `capacity` read as silence. One thread writes, and any may read.
     """
 
     def __init__(self, channels: int, sample_rate: int, capacity: int) -> None:
@@ -56,7 +56,29 @@ class Ring:
 
 
 class Capture:
-    """Give each block from a device to `feed`. `recording` grows with them."""
+    """Collects live sound, block by block, into a recording that grows.
+
+    Parameters
+    ----------
+    channels : int
+        How many each block has.
+    sample_rate : int
+        In Hz.
+    convention, orientation, name
+        As for `Recording`.
+
+    Attributes
+    ----------
+    recording : Recording
+        Everything fed so far. Only the last 30 s are sure to be kept; older sound reads as silence.
+
+    Examples
+    --------
+    >>> capture = Capture(channels=4, sample_rate=48_000)
+    >>> capture.feed(np.zeros((24_000, 4)))
+    >>> capture.close().duration_s
+    0.5
+    """
 
     def __init__(
         self,
@@ -80,11 +102,25 @@ class Capture:
         self._saver: threading.Thread | None = None
 
     def feed(self, block: np.ndarray) -> None:
-        """Take (frames, channels). It only copies them, so a device's callback may call it."""
+        """Append a block. It is only copied, so a device's callback may call this.
+
+        Parameters
+        ----------
+        block : ndarray, shape (frames, channels)
+            Floats at a full scale of ±1.
+        """
         self._ring.write(block)
 
     def record_to(self, path: PathLike, *, overwrite: bool = False) -> None:
-        """Write the channels as they come to a new WAV, which a crash leaves whole."""
+        """Also write the channels, as they come, to a WAV that stays readable after a crash.
+
+        Parameters
+        ----------
+        path : path
+            Ends in .wav.
+        overwrite : bool
+            Whether a file that is there already may be replaced.
+        """
         note = convention_note(self.recording.convention, self.recording.orientation)
         if Path(path).suffix.lower() != ".wav":
             raise InputError(f"{path} would be a WAV file; end its name in .wav.")
@@ -100,7 +136,13 @@ class Capture:
         self._saver.start()
 
     def close(self) -> Recording | None:
-        """Finish the file and give it, or with no whole file give the last `KEPT_S` seconds."""
+        """Stop, and finish any file.
+
+        Returns
+        -------
+        Recording or None
+            The file if one was written whole, or else the last 30 s. None if nothing was fed.
+        """
         self._closing.set()
         if self._saver:
             self._saver.join()

@@ -11,7 +11,7 @@ _OGG_PAGE_FRAMES = 255 * 1024
 
 
 class CodedCursor:
-    """One thread's place in a file. Raises `EOFError` if the file is cut short."""
+    """One thread's decoder and position in a file. Raises `EOFError` if the file is cut short."""
 
     note = ""
 
@@ -21,7 +21,7 @@ class CodedCursor:
         self.shape: tuple[int, int] = (self._file.frames, self._file.channels)
         if self._file.format == "FLAC" and self.shape[0] >= 2**62:
             raise soundfile.SoundFileError("It was written to a pipe, so FFmpeg must find its end.")
-        # Of a broken file it reads what there is, and tells only its log.
+        # libsndfile reads what there is of a broken file, and reports the damage only in its log.
         log = self._file.extra_info
         sizes = re.search(r"^ ?SSND *: (\d+) \(should be (\d+)\)", log, re.MULTILINE)
         short = sizes and int(sizes[2]) < int(sizes[1])

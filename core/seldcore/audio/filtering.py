@@ -32,7 +32,23 @@ def encoded_stretch(
     start: int,
     stop: int,
 ) -> np.ndarray:
-    """Samples `start` to `stop`, as AmbiX, of the capsule signals that `read` gives."""
+    """A stretch of an array's signals, encoded to AmbiX.
+
+    Parameters
+    ----------
+    read : callable
+        `read(start, stop)` gives (stop - start, capsules), also outside the recording.
+    array, order, whole_band
+        As for `seldcore.spatial.encoders.encoder`.
+    sample_rate : int
+        In Hz, of what `read` gives.
+    start, stop : int
+        In samples.
+
+    Returns
+    -------
+    ndarray of float32, shape (stop - start, (order + 1) ** 2)
+    """
     from scipy import fft
 
     spectra = _spectra(array, sample_rate, order, whole_band)

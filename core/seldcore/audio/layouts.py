@@ -59,6 +59,8 @@ class ConventionError(InputError):
 
 @dataclass(frozen=True, eq=False)
 class Layout:
+    """How a file's stored channels map to AmbiX and to head-locked stereo."""
+
     matrix: np.ndarray
     """`stored @ matrix` is AmbiX, or the signals of `array`'s capsules."""
     array: Array | None = None
@@ -121,7 +123,18 @@ def _has_pair(key: str, channels: int) -> bool:
 
 
 def layout(key: str, channels: int, name: str, adaptor: np.ndarray | None = None) -> Layout:
-    """`stored @ adaptor` are the convention's own channels. `name` is the recording's."""
+    """The `Layout` of a convention for a number of stored channels.
+
+    Parameters
+    ----------
+    key : str
+        A key of `CONVENTIONS`, or the path of a geometry file.
+    channels : int
+    name : str
+        The recording's, for the `InputError` that is raised if the count does not suit.
+    adaptor : ndarray, shape (channels, used), optional
+        `stored @ adaptor` are the convention's own channels.
+    """
     adaptor = np.eye(channels) if adaptor is None else adaptor
     channels = adaptor.shape[1]
     if key in AMBISONIC:

@@ -50,7 +50,7 @@ class MediaCursor:
             self._skip_other_tracks()
             self._frames = self._decoded()
             first_s, first = next(self._frames)
-        except (FileNotFoundError, PermissionError):  # which are FFmpeg's errors too
+        except (FileNotFoundError, PermissionError):  # PyAV's versions are FFmpegErrors too
             raise
         except (av.FFmpegError, StopIteration) as error:
             raise ValueError(self._path) from error
@@ -87,7 +87,7 @@ class MediaCursor:
         try:
             while self._next < stop and (frame := next(self._frames, None)):
                 position, block = self._position(*frame), frame[1]
-                if abs(position - self._next) < 0.05 * self.sample_rate:  # or else it is a gap
+                if abs(position - self._next) < 0.05 * self.sample_rate:  # a longer jump is a gap
                     position = self._next
                 self._next = position + len(block)
                 self._kept.append((position, block))
@@ -123,7 +123,7 @@ class MediaCursor:
         self._open()  # a seek to the beginning would skip any sound before the first picture
 
     def _length(self) -> int:
-        """Found by decoding the end, since what a header says is rounded or missing."""
+        """The track's length in samples, by decoding its end: a header's is rounded or missing."""
         stream = self._stream
         # A Matroska track is given the whole file's duration, which may be its pictures'.
         if stream.duration and stream.time_base and not self._matroska:
@@ -142,7 +142,7 @@ class MediaCursor:
         return self._next
 
     def _skip_other_tracks(self) -> None:
-        # Matroska can seek only by its pictures.
+        # Matroska indexes only its video frames, so seeking needs the video track.
         if not self._matroska:
             for stream in self._container.streams:
                 if stream.index != self.track.number:

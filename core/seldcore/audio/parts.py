@@ -28,7 +28,7 @@ _PATTERNS = {
 
 
 class _Mark(NamedTuple):
-    """What the end of a file's name says of its place."""
+    """The suffix that numbers a part, such as the 01-08ch of take_01-08ch.wav."""
 
     stem: str
     place: int
@@ -64,7 +64,7 @@ def _stem(parts: Sequence[Path]) -> str:
 
 
 class SplitFile:
-    """Files of one length side by side, which slice like one. A single file will do too."""
+    """One or more files of equal length, which slice like one (frames, channels) array."""
 
     def __init__(self, paths: Sequence[Path]) -> None:
         kind, marks = _marks(paths)
@@ -136,7 +136,10 @@ def parts_of(path: Path) -> list[Path]:
 
 
 def _split_by(kind: str, widths: list[tuple[int, int]]) -> bool:
-    """Whether recordings are split so. `widths` has each part's channels by name and in fact."""
+    """Whether recorders split files in this way.
+
+    `widths` has each part's channel count as its name gives it, and as it really is.
+    """
     counts = [count for _, count in widths]
     if kind == "range":
         return counts[0] in (2, 8) and all(named == count for named, count in widths)

@@ -23,7 +23,7 @@ _TYPES = {
 
 @dataclass(frozen=True)
 class PcmFile:
-    """Has no place of its own in the file, so one serves every thread."""
+    """A reader that keeps no position in the file, so that one serves every thread."""
 
     path: Path
     sample_rate: int
@@ -48,7 +48,7 @@ class PcmFile:
                 raise ValueError(path) from error
         if spare or (tag, width) not in _TYPES:
             return None
-        if chunks.magic == b"caff":  # where an open size is allowed, and an edit count comes first
+        if chunks.magic == b"caff":  # CAF may leave the size open, and starts with an edit count
             start, size = start + 4, max(size - 4, 0)
         elif size != data.size:
             note = "Its header gives the wrong length, so it was read to its end."
@@ -59,7 +59,7 @@ class PcmFile:
     def read(self, start: int, stop: int) -> np.ndarray:
         width, channels = self._width, self.shape[1]
         count = (stop - start) * channels
-        # Three bytes are read as four, of which the lowest is a neighbour's and is masked.
+        # A 24-bit sample is read as 32 bits. The lowest byte is its neighbour's, and is masked.
         before = int(width == 3 and self._type[0] == "<")
         content = np.empty(count * width + 4, np.uint8)
         with self.path.open("rb") as file:

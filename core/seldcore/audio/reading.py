@@ -41,7 +41,7 @@ class AudioFile:
         self._cursors = threading.local()
         self._reopen: Callable[[], Cursor] = partial(CodedCursor, self.path)
         self.media: MediaTrack | None = None
-        """Its track, if FFmpeg reads it."""
+        """The audio track that is used, if FFmpeg reads the file."""
         with self._explained():
             if not self.path.is_file():
                 cause = "is not a file" if self.path.exists() else "does not exist"
@@ -71,7 +71,7 @@ class AudioFile:
         return samples
 
     def close(self) -> None:
-        """Let go of the file. A later read opens it again."""
+        """Close the file. A later read opens it again."""
         self._cursors = threading.local()
 
     def _open_media(self) -> "MediaCursor":

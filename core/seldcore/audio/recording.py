@@ -40,9 +40,46 @@ class Store(Protocol):
 
 
 class Recording:
-    """`samples` is (frames, channels) in the given convention. Integers are scaled to ±1.
+    """A spatial recording, which gives any stretch of itself as AmbiX.
 
-    `convention` is a key of `CONVENTIONS` or the path of a geometry file.
+    Use `open_recording` for a file. Samples that are given here are not checked against their
+    convention.
+
+    Parameters
+    ----------
+    samples : array_like, shape (frames, channels)
+        Floats at a full scale of ±1, or signed integers, which are scaled to that.
+    sample_rate : int
+        In Hz, from 1,000 to 768,000.
+    convention : str or path
+        "ambix", "n3d", "fuma", "a-format", "em32", "zm1", "dcase-mic" or a geometry file.
+    name : str
+        What messages call it.
+    orientation : Orientation
+        How the microphone stood. The sound is turned upright as it is read.
+    adaptor : ndarray, shape (channels, used), optional
+        `samples @ adaptor` are the convention's own channels.
+
+    Attributes
+    ----------
+    order : int
+        Its Ambisonic order.
+    bands_hz : tuple of (float, float)
+        For each order from 1 up, the band in which it holds.
+
+    Raises
+    ------
+    InputError
+        If the shape or the sample rate does not suit the convention.
+
+    Examples
+    --------
+    >>> fuma = np.ones((48_000, 1)) * [0.5**0.5, 0, 1, 0]  # W X Y Z, from the left
+    >>> recording = Recording(fuma, 48_000, "fuma")
+    >>> recording.order, recording.duration_s
+    (1, 1.0)
+    >>> recording.read(0, 1).round(3).tolist()  # W Y Z X
+    [[1.0, 1.0, 0.0, 0.0]]
     """
 
     def __init__(
@@ -88,14 +125,17 @@ class Recording:
 
     @property
     def path(self) -> Path | None:
+        """Its file or its first part, or None if it was made from an array."""
         return self.paths[0] if self.paths else None
 
     @property
     def frames(self) -> int:
+        """Its length in samples, at its own sample rate."""
         return self._samples.shape[0]
 
     @property
     def duration_s(self) -> float:
+        """Its length in seconds."""
         return self.frames / self.sample_rate
 
     @property
@@ -130,10 +170,28 @@ class Recording:
         order: int | None = None,
         whole_band: bool = False,
     ) -> np.ndarray:
-        """Samples `start` to `stop`, counted at `sample_rate`, as float32 AmbiX.
+        """A stretch as AmbiX (ACN order, SN3D), turned upright.
 
-        There is silence before the recording's beginning and after its end. An order is silent
-        above its band, unless `whole_band`: the ear prefers rough directions to none.
+        Parameters
+        ----------
+        start, stop : int
+            In samples at `sample_rate`. Outside the recording there is silence.
+        sample_rate : int, optional
+            In Hz. By default, the recording's own.
+        order : int, optional
+            From 1 to the recording's own, which is the default.
+        whole_band : bool
+            Whether to keep a raw array's orders above their `bands_hz`, where their directions are
+            rough. That suits listening, but not locating.
+
+        Returns
+        -------
+        ndarray of float32, shape (stop - start, (order + 1) ** 2)
+
+        Examples
+        --------
+        >>> Recording(np.zeros((48_000, 9)), 48_000).read(0, 8_000, 16_000, order=1).shape
+        (8000, 4)
         """
         rate, order = sample_rate or self.sample_rate, order or self.order
         if order > self.order:
@@ -150,23 +208,29 @@ class Recording:
         return ambix @ self._rotation[:channels, :channels].astype(np.float32)
 
     def own_channels(self) -> np.ndarray:
-        """All of it in its own convention, neither converted nor turned upright."""
+        """All of it as (frames, channels) in its own convention, not turned upright."""
         samples = self._samples[: self.frames]
         return samples if self._adaptor is None else samples @ self._adaptor
 
     def head_locked(self, start: int, stop: int, sample_rate: int) -> np.ndarray:
-        """The (frames, 2) stereo to add to the ears, which is silence for most recordings."""
+        """The (stop - start, 2) stereo that goes straight to the ears, counted at `sample_rate`.
+
+        It is silence for a recording that has none.
+        """
         if self._layout.head_locked is None:
             return np.zeros((stop - start, 2), np.float32)
         stored = partial(self._mixed, self._layout.head_locked.astype(np.float32), False)
         return resampled_stretch(stored, self.sample_rate, sample_rate, start, stop)
 
     def encoding_error(self, hertz: float, order: int) -> float:
-        """The share of a plane wave's power that a raw array's encoder gets wrong. Otherwise 0."""
+        """The share of a plane wave's power at `hertz` that a raw array's encoder gets wrong.
+
+        It is that of the worst order up to `order`, and 0 for an Ambisonic recording.
+        """
         return encoding_error(self._layout.array, hertz, order) if self._layout.array else 0.0
 
     def close(self) -> None:
-        """Let go of its files, of which a system allows only so many. A later read reopens them."""
+        """Close its files, of which a process may hold only so many, until the next read."""
         for file in self._samples.files if isinstance(self._samples, SplitFile) else ():
             file.close()
 
@@ -217,10 +281,35 @@ def open_recording(
     convention: PathLike | None = None,
     orientation: Orientation | None = None,
 ) -> Recording:
-    """Open a file, with its other parts if it is split, or a list of parts.
+    """Open a recording, without reading all of it into memory.
 
-    With no `convention` it is the one that the file declares, or else AmbiX. A signal that clearly
-    contradicts that raises `ConventionError`. A convention that is given always stands.
+    Parameters
+    ----------
+    path : path or sequence of paths
+        A file, any one part of a split recording, or all the parts in their channels' order.
+    convention : str or path, optional
+        As for `Recording`. By default it is the one that the file declares, or else AmbiX, and it
+        is checked against the signal. One that is given always stands.
+    orientation : Orientation, optional
+        How the microphone stood. By default, as the file notes, or else upright.
+
+    Returns
+    -------
+    Recording
+        Its `why` says how it is read, and names any dead channel.
+
+    Raises
+    ------
+    ConventionError
+        If no convention is given and the channels do not fit the one that would be used.
+    InputError
+        If the file cannot be read. `ConventionError` is one too.
+
+    Examples
+    --------
+    >>> recording = open_recording("take.wav", "fuma")  # doctest: +SKIP
+    >>> recording.why  # doctest: +SKIP
+    'Read as FuMa, order 1: you chose it.'
     """
     paths = [Path(path)] if isinstance(path, str | os.PathLike) else list(map(Path, path))
     if not paths:

@@ -14,26 +14,59 @@ NAMED_DIRECTIONS = {
 
 
 def to_vectors(azimuth_deg: ArrayLike, elevation_deg: ArrayLike) -> np.ndarray:
-    """Unit vectors, with x, y and z on the last axis."""
+    """Unit vectors from angles.
+
+    Parameters
+    ----------
+    azimuth_deg, elevation_deg : array_like
+        Degrees to the left of the front, and above the horizon. They broadcast together.
+
+    Returns
+    -------
+    ndarray, shape (..., 3)
+        x to the front, y to the left and z up.
+
+    Examples
+    --------
+    >>> to_vectors(90, 0).round(3).tolist()
+    [0.0, 1.0, 0.0]
+    """
     azimuth, elevation = np.broadcast_arrays(np.radians(azimuth_deg), np.radians(elevation_deg))
     level = np.cos(elevation)
     return np.stack([level * np.cos(azimuth), level * np.sin(azimuth), np.sin(elevation)], axis=-1)
 
 
 def to_angles(vectors: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """Azimuth (−180 to 180) and elevation (−90 to 90) in degrees, of vectors of any length."""
+    """The angles of vectors.
+
+    Parameters
+    ----------
+    vectors : array_like, shape (..., 3)
+        x to the front, y to the left and z up, of any length.
+
+    Returns
+    -------
+    azimuth_deg, elevation_deg : ndarray, shape (...)
+        From −180 to 180, positive to the left, and from −90 to 90, positive upwards.
+
+    Examples
+    --------
+    >>> azimuth_deg, elevation_deg = to_angles([[0, 2, 0], [1, 0, 1]])
+    >>> azimuth_deg.tolist(), elevation_deg.tolist()
+    ([90.0, 0.0], [0.0, 45.0])
+    """
     x, y, z = np.moveaxis(np.asarray(vectors, dtype=float), -1, 0)
     return np.degrees(np.arctan2(y, x)), np.degrees(np.arctan2(z, np.hypot(x, y)))
 
 
 def normalised(vectors: ArrayLike) -> np.ndarray:
-    """The vectors at unit length. A zero vector stays zero."""
+    """The vectors, along the last axis, at unit length. A zero vector stays zero."""
     vectors = np.asarray(vectors, dtype=float)
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
 
 
 def angle_between_deg(a: ArrayLike, b: ArrayLike) -> np.ndarray:
-    """The great-circle angle between unit vectors, accurate near 0° and 180° too."""
+    """The great-circle angle between (..., 3) unit vectors, accurate near 0° and 180° too."""
     apart = np.linalg.norm(np.subtract(a, b), axis=-1)
     return np.degrees(2 * np.arctan2(apart, np.linalg.norm(np.add(a, b), axis=-1)))
 

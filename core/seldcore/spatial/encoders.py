@@ -1,4 +1,8 @@
-"""From an array's capsules to AmbiX, frequency by frequency: equation 1's division by b_n(k)."""
+"""From an array's capsules to AmbiX, frequency by frequency.
+
+On an ideal sphere this is the division by the modal strengths b_n(k) in equation 1 of Green and
+Murphy's paper.
+"""
 
 from functools import lru_cache
 
@@ -61,14 +65,14 @@ def _least_squares(array: Array, strengths: np.ndarray, order: int) -> np.ndarra
     # Tikhonov's term λ bounds the gain at 1 / (2√λ).
     ridge = 0.25 / 10 ** (MAX_NOISE_GAIN_DB / 10) * np.eye(len(vectors))
     matrices = np.linalg.solve(diffuse + ridge, wanted)
-    # Past aliasing the fit gives up and fades, which would dull W for no gain in direction.
+    # Above aliasing the fit tends to zero and would dull W, so W is scaled to unit diffuse power.
     omni = matrices[..., :1]
     omni /= np.sqrt(np.maximum((omni.conj() * (diffuse @ omni)).sum(axis=1).real, 0.01))[:, None]
     return matrices
 
 
 @lru_cache(maxsize=16)
-def _faults(array: Array) -> tuple[np.ndarray, np.ndarray]:
+def _errors(array: Array) -> tuple[np.ndarray, np.ndarray]:
     """Each order's relative error in power and its bias in degrees, at `_HERTZ`."""
     vectors = fibonacci_grid(100).vectors
     order = min(order_of(len(array.positions_m)), MAX_ORDER)
@@ -90,7 +94,7 @@ def _faults(array: Array) -> tuple[np.ndarray, np.ndarray]:
 
 def encoding_error(array: Array, hertz: float, order: int) -> float:
     """The share of a plane wave's power that the encoder gets wrong, in its worst order."""
-    return float(np.interp(hertz, _HERTZ, _faults(array)[0][:order].max(axis=0)))
+    return float(np.interp(hertz, _HERTZ, _errors(array)[0][:order].max(axis=0)))
 
 
 @lru_cache(maxsize=16)
@@ -98,7 +102,7 @@ def bands_hz(array: Array) -> tuple[Band, ...]:
     """For each order from 1 to the array's highest, the band in which it and all below it hold."""
     holds = np.ones(len(_HERTZ), bool)
     bands = []
-    for error, bias_deg in zip(*_faults(array), strict=True):
+    for error, bias_deg in zip(*_errors(array), strict=True):
         holds &= (error < MAX_ERROR) & (bias_deg < MAX_BIAS_DEG)
         edges = np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2)
         low, high = max(edges, key=lambda run: run[1] - run[0], default=(0, 0))
@@ -110,9 +114,21 @@ def bands_hz(array: Array) -> tuple[Band, ...]:
 
 
 def encoder(array: Array, hertz: np.ndarray, order: int, whole_band: bool = False) -> np.ndarray:
-    """(frequencies, capsules, channels): `spectra @ encoder` is AmbiX.
+    """The matrices that take an array's capsule spectra to AmbiX.
 
-    Below its band an order fades by itself. Above, it is faded out, unless `whole_band`.
+    Parameters
+    ----------
+    array : Array
+    hertz : ndarray, shape (frequencies,)
+    order : int
+    whole_band : bool
+        Whether to keep each order above its band, where it is otherwise faded out. Below its
+        band an order fades by itself.
+
+    Returns
+    -------
+    ndarray of complex, shape (frequencies, capsules, (order + 1) ** 2)
+        At each frequency, `spectra @ matrix` is AmbiX.
     """
     matrices = _least_squares(array, _modal_strengths(array, hertz), order)
     if whole_band:

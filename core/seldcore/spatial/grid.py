@@ -7,12 +7,12 @@ import numpy as np
 
 _NEAREST = 9
 _SHARPNESS = 0.22
-"""For each of a grid's points. A point's weight has fallen to a third at its neighbours."""
+"""Times the number of points, it is the concentration of `Blend`'s von Mises-Fisher weights."""
 
 
 @dataclass(frozen=True, eq=False)
 class Blend:
-    """Takes values at a grid's points to other directions, smoothly, for a picture."""
+    """Interpolates values at a grid's points to other directions, smoothly, for a picture."""
 
     nearest: np.ndarray
     weights: np.ndarray
@@ -47,7 +47,7 @@ class Grid:
         return table
 
     def blend(self, directions: np.ndarray) -> Blend:
-        """To unit vectors, in an array of any shape with x, y and z on its last axis."""
+        """The interpolation from this grid to (..., 3) unit vectors."""
         cosines = directions.astype(np.float32) @ self.vectors.T.astype(np.float32)
         nearest = np.argpartition(cosines, -_NEAREST)[..., -_NEAREST:].copy()
         cosines = np.take_along_axis(cosines, nearest, axis=-1)
@@ -57,7 +57,7 @@ class Grid:
 
 @cache
 def fibonacci_grid(points: int = 600) -> Grid:
-    """Equal steps in height and golden-angle steps in azimuth."""
+    """A nearly even grid, with equal steps in height and golden-angle steps in azimuth."""
     index = np.arange(points)
     z = 1 - (2 * index + 1) / points
     azimuth = index * np.pi * (3 - np.sqrt(5))

@@ -11,6 +11,7 @@ XYZ = [3, 1, 2]
 
 
 def channel_count(order: int) -> int:
+    """How many channels a full set of this order has."""
     return (order + 1) ** 2
 
 
@@ -30,10 +31,25 @@ def n3d_gains(order: int) -> np.ndarray:
 
 
 def sn3d(order: int, vectors: ArrayLike) -> np.ndarray:
-    """The AmbiX gains of plane waves from unit `vectors`, with channels on the last axis.
+    """The AmbiX gains of plane waves: real spherical harmonics in ACN order, SN3D.
 
     The Legendre recurrence runs on x, y and z directly. That is many times faster than using
     angles, which matters for a room's image sources and for a source that moves every sample.
+
+    Parameters
+    ----------
+    order : int
+    vectors : array_like, shape (..., 3)
+        Unit vectors towards the sources.
+
+    Returns
+    -------
+    ndarray, shape (..., (order + 1) ** 2)
+
+    Examples
+    --------
+    >>> sn3d(1, [0, 1, 0]).tolist()  # W Y Z X
+    [1.0, 1.0, 0.0, 0.0]
     """
     x, y, z = np.moveaxis(np.asarray(vectors, dtype=float), -1, 0)
     gains = np.empty((channel_count(order), *z.shape))

@@ -14,7 +14,20 @@ MOUNTS = {"upright": (0, 0, 0), "upside-down": (0, 0, 180), "end-fire": (0, -90,
 
 @dataclass(frozen=True)
 class Orientation(Settings):
-    """The microphone is mounted, then rolled, pitched and yawed about the room's own axes."""
+    """How a microphone stood: mounted, then rolled, pitched and yawed about the room's axes.
+
+    Parameters
+    ----------
+    mount : {"upright", "upside-down", "end-fire"}
+        Upside down it still faces front. In end-fire its top points to the front, its face down.
+    yaw_deg, pitch_deg, roll_deg : float
+        Degrees by which it was turned to the left, tilted up and leant to the right.
+
+    Examples
+    --------
+    >>> (Orientation(yaw_deg=90).matrix @ [1, 0, 0]).round(3).tolist()
+    [0.0, 1.0, 0.0]
+    """
 
     mount: str = setting(
         "upright",
@@ -57,9 +70,20 @@ def _turn(yaw_deg: float, pitch_deg: float, roll_deg: float) -> np.ndarray:
 
 
 def ambix_rotation(order: int, matrix: np.ndarray) -> np.ndarray:
-    """The M for which `ambix @ M` has each sound from direction v at `matrix @ v`.
+    """The matrix that rotates a sound field.
 
     The harmonics of an order rotate among themselves, so a least-squares fit is exact.
+
+    Parameters
+    ----------
+    order : int
+    matrix : ndarray, shape (3, 3)
+        A sound from direction v is to come from `matrix @ v`.
+
+    Returns
+    -------
+    ndarray, shape ((order + 1) ** 2, (order + 1) ** 2)
+        The M for which `ambix @ M` is the rotated field.
     """
     vectors = fibonacci_grid(200).vectors
     return np.linalg.lstsq(sn3d(order, vectors), sn3d(order, vectors @ matrix.T))[0].round(12)
