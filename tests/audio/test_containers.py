@@ -190,6 +190,7 @@ def test_our_wav_is_repeatable_and_becomes_rf64_past_4_gib(tmp_path):
         (wav_bytes(WAVE[:0]), "no samples"),
         (wav_bytes(WAVE)[:30], "damaged"),
         (wav_bytes(WAVE[:, :2]), "2 channels"),
+        (wav_bytes(WAVE[:, :3]), "3 channels.*takes 4"),
         (wav_bytes(np.tile(WAVE, 2)[:, :5] * [1, 0, 0, 0, 1]), "5 channels"),
         (wav_bytes(np.zeros((9, 200))), "200 channels"),
         (wav_bytes(WAVE).replace(struct.pack("<I", RATE), struct.pack("<I", 10), 1), "10 Hz"),
@@ -216,16 +217,16 @@ def test_a_sample_that_is_not_a_number_is_silence_and_a_note_says_when(tmp_path,
         open_recording(saved(tmp_path / "b.wav", WAVE * [1, 1, np.nan, 1], subtype="FLOAT"))
 
 
-@pytest.mark.parametrize(("name", "seconds"), [("a.ogg", 5.2), ("a.ogg", 6.01), ("a.flac", 7)])
+@pytest.mark.parametrize(("name", "seconds"), [("a.ogg", 5.2), ("a.ogg", 12), ("a.flac", 7)])
 def test_ogg_flac_and_flac_of_unknown_length_open_whole(tmp_path, name, seconds):
-    samples = plane_wave(seconds=seconds)
+    samples = np.column_stack([noise(seconds, seed) for seed in range(4)]) / 50
     path = encoded(tmp_path / name, samples, "flac", "quad")
     if name == "a.flac":  # as written to a pipe, with no count of samples and no checksum
         content = path.read_bytes()
         path.write_bytes(content[:21] + bytes([content[21] & 0xF0, *bytes(20)]) + content[42:])
-    recording = open_recording(path)
+    recording = open_recording(path, "ambix")
     assert recording.frames == len(samples)
-    for start in (len(samples) - 900, 3 * RATE, 0, 4 * RATE + 7):
+    for start in range(len(samples) - 900, 0, -37_000):
         np.testing.assert_allclose(
             recording.read(start, start + 900), samples[start:][:900], atol=1e-4
         )

@@ -55,7 +55,7 @@ def choose(source: SplitFile, chosen: str | None, orientation: Orientation | Non
         elif chosen or ours:
             dead = dead_clause(patches, layouts, key)
             defect = dead and f"Its {dead}, so its directions may be wrong."
-        else:
+        elif key in layouts or source.shape[1] >= 4:  # any three channels would pass for W X Y
             judge(name, patches, layouts, declared, key, reason if claims else "")
     position = "" if key in AMBISONIC else declared.value("Mic Position")
     noted = _POSITIONS.get("".join(filter(str.isalpha, position.lower())) or "upright")
