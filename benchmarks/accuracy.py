@@ -17,7 +17,7 @@ from seldcore.audio.reading import audio_files
 from seldcore.evaluation.metrics import Scores, pooled, score
 from seldcore.localisation.settings import LocateSettings
 from seldcore.parallel import map_files
-from seldcore.simulation.scenes import Scene, SceneSettings, make_scene
+from seldcore.simulation.scenes import LabelledScene, SceneSettings, make_scene
 from seldcore.simulation.scenes_events import Clips
 from seldviz.cli.locate_flags import add_locate_flags, locate_settings
 from seldviz.cli.terminal import progress_bar
@@ -60,7 +60,7 @@ def split_clips(sounds: Path | None, split: str) -> Clips:
     return Clips(files[list(FIRST_SEEDS).index(split) :: 2])
 
 
-def row_scene(row: Row, number: int, sounds: Path | None, split: str = "tuning") -> Scene:
+def row_scene(row: Row, number: int, sounds: Path | None, split: str = "tuning") -> LabelledScene:
     """Scene `number` of a row. No two rows share their events."""
     settings = SceneSettings(row.kind, row.order, row.overlap)
     seed = FIRST_SEEDS[split] + number

@@ -43,7 +43,7 @@ def stage_times(scene):
     }
     for name, settings in PRESETS.items():
         result, first_s = timed(Pipeline(scene.recording).run, settings)
-        times[name] = first_s, first_s + timed(result.smooth)[1]
+        times[name] = first_s, first_s + timed(result.find_sources)[1]
     return times
 
 
@@ -56,7 +56,7 @@ def slider_times(scene, settings):
         for value in np.linspace(declared.low, declared.high, 12):
             moved = settings.changed({name: type(declared.default)(value)})
             result, first_s = timed(pipeline.run, moved)
-            yield first_s, first_s + timed(result.smooth)[1]
+            yield first_s, first_s + timed(result.find_sources)[1]
 
 
 def command_times(scene):

@@ -19,7 +19,7 @@ import soundfile
 from PyQt6.QtCore import QEvent, QEventLoop, QObject, QSettings, QTimer
 
 from seldcore.localisation.settings import PRESETS, SLIDERS
-from seldcore.simulation.scenes import Scene, SceneSettings, make_scene
+from seldcore.simulation.scenes import LabelledScene, SceneSettings, make_scene
 from seldcore.simulation.scenes_events import Clips
 from seldviz.gui.app import start
 
@@ -77,7 +77,7 @@ class Bench(QObject):
         ticks, self.ticks = self.ticks, []
         return 1000 * np.diff(ticks).max(initial=0)
 
-    def open(self, scene: Scene, preset: str = "default") -> None:
+    def open(self, scene: LabelledScene, preset: str = "default") -> None:
         self.model.set_settings(PRESETS[preset])
         self.page.open_recording(scene.recording, scene.reference)
         self.settle()
@@ -122,7 +122,7 @@ def time_start(folder: str) -> None:
     print(f"start, median of 5: on screen in {shown:.2f} s, demo analysed in {analysed:.2f} s")
 
 
-def time_sliders(bench: Bench, scenes: dict[int, Scene]) -> None:
+def time_sliders(bench: Bench, scenes: dict[int, LabelledScene]) -> None:
     for preset in PRESETS:
         for order, scene in scenes.items():
             bench.open(scene, preset)
@@ -135,7 +135,7 @@ def time_sliders(bench: Bench, scenes: dict[int, Scene]) -> None:
             )
 
 
-def time_tuning(bench: Bench, scene: Scene) -> None:
+def time_tuning(bench: Bench, scene: LabelledScene) -> None:
     bench.open(scene)
     bench.stall_ms()
     began = time.perf_counter()

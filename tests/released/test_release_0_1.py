@@ -81,7 +81,7 @@ def test_a_project_with_a_name_a_merge_and_a_deletion():
     assert all(kept(a, asdict(b)) for a, b in zip(old["edits"], project.edits.steps, strict=True))
     assert not any("changed" in note for note in project.notes)
     found = [
-        (track.name, round(track.mean_angles_deg[0]), len(track.pieces()))
+        (track.name, round(track.mean_angles_deg[0]), len(track.events()))
         for track in locate("take.seldviz").tracks
     ]
     assert found == [("", 70, 2), ("Żółw", -90, 1), ("", -10, 1)]

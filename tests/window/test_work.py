@@ -166,7 +166,7 @@ def test_sources_merged_down_to_five_are_distinct_and_keep_their_colours_in_figu
     table = tab.page.table.rows
     swatches = [table.index(row, 0).data(Qt.ItemDataRole.DecorationRole).name() for row in range(5)]
     assert len(tab.sources) == len(set(swatches)) == 5
-    pieces = [len(track.pieces()) for track in tab.sources.tracks]
+    pieces = [len(track.events()) for track in tab.sources.tracks]
     for entry in ("Timeline figure", "Mean map"):
         path = pick(tab.folder / "figure.svg")
         tab.choose("File", "Export", entry)

@@ -53,7 +53,7 @@ def _whole_degrees(angles_deg: tuple) -> tuple[np.ndarray, np.ndarray]:
 def _write_events(path: PathLike, tracks: Sequence[Track], *, overwrite: bool = False) -> None:
     """An event has one direction, so a moving track is written at its mean."""
     rows: list[Iterable[object]] = [DCASE_EVENTS_HEADER]
-    for track in (piece for each in tracks for piece in each.pieces()):
+    for track in (piece for each in tracks for piece in each.events()):
         azimuth_deg, elevation_deg = _whole_degrees(track.mean_angles_deg)
         times = (round(max(track.onset_s, 0.0), 4), round(track.offset_s, 4))
         rows.append([as_text_cell(track.name) or "unknown", *times, elevation_deg, azimuth_deg, 0])

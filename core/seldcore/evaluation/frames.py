@@ -36,7 +36,7 @@ class Frames:
         """A track is in the frames of `span` whose centres lie within one of its pieces."""
         if not tracks:
             return cls(np.zeros(0, int), np.zeros(0, int), np.zeros((0, 3)))
-        pieces = [each.pieces() for each in tracks]
+        pieces = [each.events() for each in tracks]
         owners = np.repeat(np.arange(len(tracks)), list(map(len, pieces)))
         tracks = list(chain(*pieces))
         ends_s = np.array([(t.onset_s, t.offset_s, t.time_s[0], t.time_s[-1]) for t in tracks])

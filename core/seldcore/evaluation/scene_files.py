@@ -11,7 +11,13 @@ from seldcore.evaluation.dialect_writers import reference_rows
 from seldcore.files import PathLike, write_rows
 from seldcore.outputs import Purpose, as_output, require_writable, write_csv
 from seldcore.progress import Progress, part_of, unreported
-from seldcore.simulation.scenes import SCENE_NAME, Scene, SceneSettings, make_scene, scene_name
+from seldcore.simulation.scenes import (
+    SCENE_NAME,
+    LabelledScene,
+    SceneSettings,
+    make_scene,
+    scene_name,
+)
 from seldcore.simulation.scenes_events import Clips
 from seldcore.simulation.scenes_responses import read_responses
 
@@ -99,7 +105,7 @@ def write_scenes(
     return [Path(sound) for _, _, sound, _ in planned]
 
 
-def _purposes(table: Path, make: Callable[[], Scene]) -> tuple[Purpose, Purpose]:
+def _purposes(table: Path, make: Callable[[], LabelledScene]) -> tuple[Purpose, Purpose]:
     """For a scene's two files. Ones that the log does not know must have this scene's events."""
 
     @cache

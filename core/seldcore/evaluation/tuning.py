@@ -76,7 +76,7 @@ class Example:
 
     def score(self, settings: LocateSettings, progress: Progress = unreported) -> Scores:
         result = self.pipeline.run(settings, self._span, progress)
-        return self._scorer.score(result.smooth(progress))
+        return self._scorer.score(result.find_sources(progress)[0])
 
 
 def best_trial(trials: Iterable[Trial], metric: str) -> Trial:

@@ -147,7 +147,7 @@ def _deliver(
         if clock() > began_s + _UNINTERRUPTED_S:
             progress(1.0)
 
-    edited = request.edits.apply(result.smooth(while_tracking))
+    edited = request.edits.apply(result.find_sources(while_tracking)[0])
     clusters = clusters or Clusters.of(result, identities, edited.sources)
     final, scores = result if result.span == request.whole else None, None
     if final and request.reference:

@@ -128,7 +128,7 @@ class SourceTracks:
         self._firsts = np.cumsum([0, *lengths])
         self.rows = np.repeat(np.arange(len(tracks)), lengths)
         """The place in `tracks` of each frame's track."""
-        lengths = [len(piece.time_s) for track in tracks for piece in track.pieces()]
+        lengths = [len(piece.time_s) for track in tracks for piece in track.events()]
         self.pieces = np.repeat(np.arange(len(lengths)), lengths)
         """A number for each frame, which changes after a track's end and at each of its pauses."""
 

@@ -94,22 +94,12 @@ class TrackerConstants:
     """Within this many radians of another source's peak, a source may be hidden by it."""
     occluded_pause_share: float = 0.5
     """A frame in which it is hidden counts as this share of a frame of pause."""
-    chance_evidence: float = 0.25
+    chance_evidence: float = 0.06
     """The direct-path evidence that a peak has by chance. A cluster starts only from more."""
     clear_evidence: float = 5.0
     """Peaks with this much direct-path evidence start clusters in order of time."""
-    least_evidence: float = 2.4
+    least_evidence: float = 0.2
     """The direct-path evidence beyond chance that some stretch of a cluster must gather."""
-    duplicate_angle: float = 0.14
-    """A peak within this many radians of a clearer source may be that source's own."""
-    duplicate_errors: float = 9.0
-    """So may one within this many standard errors."""
-    quiet_share: float = 0.01
-    """Evidence counts for less below this share of the loudest power nearby."""
-    quiet_reach_s: float = 5.0
-    """How far that loudest power is looked for, in seconds."""
-    quiet_exponent: float = 0.4
-    """Below that share, evidence falls as the power to this exponent."""
     bending_penalty: float = 9e6
     """The smoother's cost of a second difference of 1 radian, against a miss of 1 error."""
     moving_penalty: float = 1e5
@@ -118,18 +108,76 @@ class TrackerConstants:
     """Motion is penalised only below this many radians a second, which holds a source still."""
     typical_error: float = 0.03
     """A peak with a larger error than this, in radians, is in noise or reverberation."""
-    unseen_frames: float = 2.0
-    """The frames for which a sound that fades into noise outlasts its peaks."""
-    masked_frames: float = 8.0
-    """The further frames for which it does so under another sound."""
-    masking_odds: float = 4.0
-    """The evidence for that other sound at which half of those frames are added."""
     onset_reach: float = 0.27
     """An onset this many radians from a path counts for a quarter."""
     onset_doubt: float = 0.0055
     """The weight, in onsets a frame, with which a path of typical error resists being shifted."""
     onset_stiffness: float = 3000.0
     """The cost of a change of 1 radian in that shift from one frame to the next."""
+    scatter_evidence: float = 15.0
+    """A cluster with this much evidence lies √2 times its peaks' error from its source."""
+    moving_angle: float = 0.03
+    """A cluster moves if its path strays this many radians from its mean direction."""
+    moving_errors: float = 2.0
+    """The path must stray by this many of its peaks' errors as well."""
+    phantom_gap: float = 3.0
+    """A cluster holds two sources if its second eigenvalue is this many times its third."""
+    phantom_balance: float = 0.25
+    """The weaker of the two has at least this share of the stronger one's power."""
+    phantom_offset: float = 0.15
+    """The cluster lies between them, and no nearer to either than this share of their angle."""
+    phantom_least_angle: float = 0.35
+    """They are at least this many radians apart."""
+    phantom_least_frames: float = 20.0
+    """A briefer cluster's covariance is too unsure to show them."""
+    place_errors: float = 1.7
+    """A cluster joins a place that lies within this many standard errors."""
+    place_drift: float = 0.07
+    """How far, in radians, a source strays from its place. A surer cluster keeps its own path."""
+    least_place_evidence: float = 1.0
+    """A place whose clusters have less evidence than this in all is no candidate."""
+    least_margin_s: float = 0.25
+    """The detector is asked about this long before and after each cluster."""
+    margin_s: float = 1.5
+    """And about up to this much longer, at a place with much evidence."""
+    half_margin_evidence: float = 30.0
+    """The evidence that earns half of that."""
+
+
+@dataclass(frozen=True)
+class SourceConstants:
+    """How the detector's log odds become events, and events are gathered into sources."""
+
+    sounding_log_odds: float = 0.0
+    """A candidate sounds in a frame whose log odds are above this."""
+    stretch_gap_s: float = 0.3
+    """Frames in which it sounds, no further apart than this, are one stretch."""
+    confirming_log_odds: float = 1.0
+    """A stretch is kept only if its log odds rise above this somewhere."""
+    sure_log_odds: float = 1.0
+    """A source's sureness is the sum over its frames of the log odds above this."""
+    least_sureness: float = 1.0
+    """A source with less sureness is dropped."""
+    least_height: float = 0.3
+    """What is added to a stretch's mean odds, since the detector hears more than the peaks show."""
+    same_angle: float = 0.08
+    """Two candidates within this many radians are one source, however they sound."""
+    alike_angle: float = 0.22
+    """They may be this much further apart if they sound the same."""
+    half_alike_db: float = 5.0
+    """The deviation between two spectra at which half of that is allowed."""
+    stray_angle: float = 0.3
+    """A candidate with no evidence may be this many radians further off still."""
+    stray_evidence: float = 5.0
+    """With this much evidence, that angle is √2 times smaller."""
+    most_overlap: float = 0.3
+    """Two that sound at once for more than this share of the shorter are not one source."""
+    least_speed: float = 0.06
+    """A candidate that turns by more than this many radians a second is linked by its motion."""
+    coasting_s: float = 3.0
+    """For how long a silent source is expected to keep on moving."""
+    handover_s: float = 0.5
+    """For how long the next part of a path may sound together with the last."""
 
 
 @cache

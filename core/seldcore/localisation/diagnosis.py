@@ -36,7 +36,7 @@ def diagnose(
     too_brief
         Gives a sentence if MinPts has dropped sounds. It is called only when little was found.
     """
-    sounding_s = sum(piece.offset_s - piece.onset_s for each in tracks for piece in each.pieces())
+    sounding_s = sum(piece.offset_s - piece.onset_s for each in tracks for piece in each.events())
     if sounding_s >= _LITTLE * (span[1] - span[0]):
         return []
     hertz, power, directional = _spectra(signal, span)

@@ -1,7 +1,8 @@
 """The frames that every stage counts in, and a stretch of a recording cut into them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,13 @@ BIN_HZ = RATE / WINDOW
 
 # The window is scaled so that a frame's bins, squared, add up to its mean-square value.
 _HANN = (np.hanning(WINDOW + 1)[:-1] * np.sqrt(16 / 3) / WINDOW).astype(np.float32)
+
+
+class Trajectory(NamedTuple):
+    """The frames in which a source sounds, in order, and its (frames, 3) unit vector in each."""
+
+    frames: np.ndarray
+    vectors: np.ndarray
 
 
 def frame_count(recording: Recording) -> int:
@@ -58,6 +66,10 @@ class Signal:
             )
         order = settings.order or recording.order
         return cls(recording, order, settings.low_hz, settings.high_hz, settings.vote_constants)
+
+    @property
+    def first_order(self) -> "Signal":
+        return replace(self, order=1)
 
     @property
     def bins(self) -> slice:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from seldcore.localisation.frames import Trajectory
 from seldcore.spatial.harmonics import n3d
 
 _REJECTION = 300.0
@@ -12,21 +13,20 @@ _ROWS_AT_ONCE = 2**16
 
 
 def levels_db(
-    covariances: np.ndarray, frames: Sequence[np.ndarray], vectors: Sequence[np.ndarray]
+    covariances: np.ndarray, first_frame: int, sources: Sequence[Trajectory]
 ) -> np.ndarray:
     """The mean power of each source while it sounds, in dB re a full-scale square wave.
 
     Parameters
     ----------
     covariances : (frames, 4, 4) array
-        The first-order N3D covariance of each frame.
-    frames : list of (n,) arrays
-        For each source, the rows of `covariances` in which it sounds.
-    vectors : list of (n, 3) arrays
-        For each source, its direction in those frames.
+        The first-order N3D covariance of each frame from `first_frame` on.
+    sources
+        There is at least one.
     """
-    counts = [len(each) for each in frames]
-    frame, gains = np.concatenate(frames), n3d(1, np.concatenate(vectors))
+    counts = [len(each.frames) for each in sources]
+    frame, vectors = map(np.concatenate, zip(*sources, strict=True))
+    frame, gains = frame - first_frame, n3d(1, vectors)
     # MVDR beams for a model of each frame: diffuse sound and a plane wave for each source.
     model = np.tile(np.eye(4) / _REJECTION, (len(covariances), 1, 1))
     for i, j in np.ndindex(4, 4):

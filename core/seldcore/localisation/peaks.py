@@ -41,8 +41,6 @@ class Peaks:
         The share of its evidence that speaks for a direct path, and not an echo or a side lobe.
     onset : (peaks, 3) array
         The sum of its onsets' directions, or zeros from a map that does not look for onsets.
-    power : (peaks,) array
-        The mean-square value of the sound from there.
 
     Examples
     --------
@@ -60,15 +58,12 @@ class Peaks:
     error: np.ndarray
     direct_share: np.ndarray
     onset: np.ndarray
-    power: np.ndarray
 
     @classmethod
     def joined(cls, parts: Sequence["Peaks"]) -> "Peaks":
         if not parts:
             none, vectors = np.zeros(0, np.float32), np.zeros((0, 3), np.float32)
-            return cls(
-                np.zeros(0, int), vectors.astype(float), none, none, none, none, vectors, none
-            )
+            return cls(np.zeros(0, int), vectors.astype(float), none, none, none, none, vectors)
         columns = zip(*(vars(part).values() for part in parts), strict=True)
         return cls(*map(np.concatenate, columns))
 
@@ -113,16 +108,15 @@ def grid_maxima(maps: np.ndarray, first_frame: int, interpolate: bool) -> Peaks:
         vectors = normalised(np.einsum("pxn,pn->px", fits[point], heights))
     strength = (power - low) / (high - low)
     # A diffuse field's map is nearly flat, and a side lobe is a fraction of its main lobe.
-    contrast = (strength * (1 - low / high)) ** 2
+    contrast = ((strength * (1 - low / high)) ** 2).astype(np.float32)
     return Peaks(
         frame=frame + first_frame,
         vectors=vectors,
         strength=strength,
         confidence=contrast / (contrast + 1 / _CLEAR_PEAK_ODDS),
-        error=_GRID_ERROR / np.sqrt(strength + 0.01),
+        error=(_GRID_ERROR / np.sqrt(strength + 0.01)).astype(np.float32),
         direct_share=contrast,
         onset=np.zeros((len(frame), 3), np.float32),
-        power=power,
     )
 
 
@@ -152,8 +146,12 @@ def _is_maximum(maps: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
 
 def pick_peaks(maxima: Peaks, rel_pk: float, min_sep_deg: float) -> Peaks:
     """What dipy's `peak_directions` keeps of each frame, for all frames in one call."""
-    limit = np.cos(np.radians(min_sep_deg))
-    return maxima[_kept(maxima.frame, maxima.vectors, maxima.strength >= rel_pk, limit)]
+    return maxima[separated(maxima.frame, maxima.vectors, maxima.strength >= rel_pk, min_sep_deg)]
+
+
+def separated(frame: np.ndarray, vectors: np.ndarray, high: np.ndarray, deg: float) -> np.ndarray:
+    """The rows that are `high` and at least `deg` from each earlier one kept in their frame."""
+    return _kept(frame, vectors, high, np.cos(np.radians(deg)))
 
 
 @compiled

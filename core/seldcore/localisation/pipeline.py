@@ -1,56 +1,37 @@
-"""The four stages in a row, each cached so that a slider redoes only what it affects."""
+"""The stages in a row, each cached so that a slider redoes only what it affects."""
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from seldcore.audio.recording import Recording
 from seldcore.errors import InputError
-from seldcore.localisation import paper
+from seldcore.localisation.detection.detector import Detector
 from seldcore.localisation.diagnosis import diagnose
-from seldcore.localisation.frames import FRAME_S, Signal, frame_centres_s, frames_of_span
+from seldcore.localisation.frames import FRAME_S, Signal, frames_of_span
 from seldcore.localisation.levels import levels_db
 from seldcore.localisation.maps import MAPS, Maps
 from seldcore.localisation.peaks import Peaks, pick_peaks
 from seldcore.localisation.settings import LocateSettings
-from seldcore.localisation.tracking import kalman, smoothing
-from seldcore.progress import Progress, reporting, unreported
-from seldcore.spatial.directions import normalised
+from seldcore.localisation.trackers import TRACKERS, Clustered
+from seldcore.progress import Progress, unreported
 from seldcore.spatial.tracks import Span, Track
+from seldcore.threads import map_threads
 
 _BLOCK = 256
 """Frames mapped at a time, about 4 s. Memory depends on this, not on the recording's length."""
 _MAPS_KEPT = 4
-
-
-@dataclass(frozen=True)
-class Tracker:
-    """The stages after the peaks. A tracker works with any map."""
-
-    interpolate: bool
-    """Whether it wants peaks between the grid's points."""
-    reach: Callable[[Peaks, LocateSettings], tuple[np.ndarray, float]]
-    """What eps means: a neighbourhood's half-axes along x, y and z, and in seconds."""
-    cluster: Callable[[Peaks, LocateSettings, Progress], np.ndarray]
-    """Gives each peak a cluster's number, or 0 for an outlier."""
-    smooth: Callable[[Peaks, list[np.ndarray], LocateSettings, Progress], list[np.ndarray]]
-    """From each cluster's rows of the peaks, a vector for each frame from its first one on."""
-
-
-TRACKERS = {
-    "kalman": Tracker(True, kalman.reach, kalman.cluster, smoothing.smooth),
-    "dbscan": Tracker(False, paper.reach, paper.cluster, paper.smooth),
-}
+_CLEAR_EVIDENCE = 1.5
 
 
 @dataclass(eq=False)
 class Result:
-    """What each stage of the analysis found.
+    """What each stage of the analysis found. The last stage runs when it is first asked for.
 
     Attributes
     ----------
@@ -59,10 +40,12 @@ class Result:
     maps : Maps
         Indexes like a (frames, 600) array, and is computed as it is read.
     peaks : Peaks
-    labels : (peaks,) array of int
-        Each peak's source, numbered from 1 in order of onset. 0 marks an outlier.
+    clusters : (peaks,) array of int
+        Each peak's cluster, numbered from 1 in order of onset. 0 marks an outlier.
     tracks : list of Track
-        One for each source.
+        One for each source, in order of onset. `events()` gives a source's events.
+    labels : (peaks,) array of int
+        Each peak's source, or 0 if it belongs to none.
     notes : list of str
         Sentences on why nothing or little was found, where the recording shows it.
 
@@ -78,14 +61,20 @@ class Result:
     recording: Recording
     settings: LocateSettings
     span: Span
-    peaks: Peaks = field(repr=False)
-    labels: np.ndarray = field(repr=False)
-    _covariances: Callable[[Progress], np.ndarray] = field(repr=False)
-    _tracks: list[Track] | None = field(default=None, repr=False)
+    _clustered: Clustered = field(repr=False)
+    _sources: tuple[list[Track], np.ndarray] | None = field(default=None, repr=False)
 
     @cached_property
     def maps(self) -> Maps:
         return Maps(self.recording, self.settings, self.span)
+
+    @property
+    def peaks(self) -> Peaks:
+        return self._clustered.peaks
+
+    @property
+    def clusters(self) -> np.ndarray:
+        return self._clustered.clusters
 
     @property
     def reach(self) -> tuple[np.ndarray, float]:
@@ -94,111 +83,127 @@ class Result:
 
     @property
     def tracks(self) -> list[Track]:
-        return self.smooth()
+        return self.find_sources()[0]
+
+    @property
+    def labels(self) -> np.ndarray:
+        return self.find_sources()[1]
 
     @cached_property
     def notes(self) -> list[str]:
-        """Sentences on why nothing or little was found, where the recording shows it."""
-        return diagnose(
-            Signal.of(self.recording, self.settings), self.span, self.tracks, self._too_brief
-        )
+        return diagnose(self._clustered.signal, self.span, self.tracks, self._too_brief)
+
+    def find_sources(self, progress: Progress = unreported) -> tuple[list[Track], np.ndarray]:
+        """The `tracks` and the `labels`, with `progress` told of the work if it is still to do."""
+        if self._sources is None:
+            self._sources = _sources(self._clustered, progress)
+        return self._sources
 
     def _too_brief(self) -> str:
-        """A sentence on the clear peaks that only MinPts keeps from being sources, if any."""
-        settings = self.settings
+        """A sentence on the clear peaks that only MinPts keeps from being clusters, if any."""
+        settings, peaks = self.settings, self.peaks
         if settings.min_pts == 1:
             return ""
-        labels = _labels(self.peaks, settings.changed({"min_pts": 1}), unreported)
-        known = np.isin(labels, labels[self.labels > 0])
-        if not ((labels > 0) & ~known & (self.peaks.odds * self.peaks.direct_share > 1.5)).any():
+        clusters = _clusters(peaks, settings.changed({"min_pts": 1}), unreported)
+        lost = (clusters > 0) & ~np.isin(clusters, clusters[self.labels > 0])
+        if not (lost & (peaks.odds * peaks.direct_share > _CLEAR_EVIDENCE)).any():
             return ""
         return (
             f"Some sounds are too brief for a MinPts of {settings.min_pts}; lower it to keep them."
         )
 
-    def smooth(self, progress: Progress = unreported) -> list[Track]:
-        """The last stage, which runs when the tracks are first asked for."""
-        if self._tracks is None:
-            rows = np.argsort(self.labels, kind="stable")
-            members = np.split(rows, np.cumsum(np.bincount(self.labels))[:-1])[1:]
-            self._tracks = self._trajectories(members, progress) if members else []
-        return self._tracks
 
-    def _trajectories(self, members: list[np.ndarray], progress: Progress) -> list[Track]:
-        span = frames_of_span(self.recording, self.span)
-        paths = TRACKERS[self.settings.tracker].smooth(self.peaks, members, self.settings, progress)
-        firsts = [self.peaks.frame[rows[0]] for rows in members]
-        paths = [
-            normalised(path[: span.stop - first]) for first, path in zip(firsts, paths, strict=True)
-        ]
-        frames = [first + np.arange(len(path)) for first, path in zip(firsts, paths, strict=True)]
-        levels = levels_db(
-            self._covariances(progress), [each - span.start for each in frames], paths
-        )
-        return [
-            Track.of_frames(row + 1, frame_centres_s(frames[row]), path, FRAME_S, levels[row])
-            for row, path in enumerate(paths)
-        ]
+class _Mapped(NamedTuple):
+    """All that is kept of some frames' audio and maps."""
+
+    frames: range
+    maxima: Peaks
+    covariances: np.ndarray
+    """(frames, 4, 4), at first order."""
+
+    @classmethod
+    def joined(cls, parts: list["_Mapped"], frames: range) -> "_Mapped":
+        """The part within `frames` of some runs that follow one another."""
+        skipped = frames.start - parts[0].frames.start if parts else 0
+        covariances = np.concatenate([np.zeros((0, 4, 4), "f4"), *(p.covariances for p in parts)])
+        maxima = Peaks.joined([part.maxima for part in parts]).within(frames)
+        return cls(frames, maxima, covariances[skipped : skipped + len(frames)])
 
 
 class Pipeline:
-    """Analyses one recording, again and again."""
+    """Analyses one recording again and again, and redoes only what a change affects.
 
-    def __init__(self, recording: Recording) -> None:
+    Parameters
+    ----------
+    recording : Recording
+    live : bool
+        Whether the recording grows, and each run is for its newest part. Sound that is more than
+        two seconds old is then not judged again unless the settings change.
+
+    Examples
+    --------
+    >>> from seldcore.simulation.demo import demo_scene
+    >>> pipeline = Pipeline(demo_scene()[0])
+    >>> [len(pipeline.run(LocateSettings(min_sep=sep), (0, 1)).tracks) for sep in (6, 90)]
+    [2, 2]
+    """
+
+    def __init__(self, recording: Recording, live: bool = False) -> None:
         self.recording = recording
-        self._maxima: dict[tuple, dict[int, tuple[range, Peaks]]] = {}
+        self._detector = Detector(live)
+        self._blocks: dict[tuple, dict[int, _Mapped]] = {}
         self._latest: dict[str, tuple[tuple, Any]] = {}
         self._lock = threading.RLock()
 
     def run(
         self, settings: LocateSettings, span: Span | None = None, progress: Progress = unreported
     ) -> Result:
-        """Analyse the recording, or its stretch from `span[0]` to `span[1]` seconds."""
-        signal, tracker = Signal.of(self.recording, settings), TRACKERS[settings.tracker]
+        """Analyse the recording as far as its clusters.
+
+        Parameters
+        ----------
+        settings : LocateSettings
+        span : (float, float), optional
+            The start and end in seconds. By default, the whole recording.
+        progress : callable, optional
+            Is called with the share of the work that is done.
+        """
         span = span or (0.0, self.recording.duration_s)
-        frames = frames_of_span(self.recording, span)
-        map_key = (settings.map, signal, tracker.interpolate)
+        frames, map_key = frames_of_span(self.recording, span), self._map_key(settings)
         peaks_key = (map_key, frames, settings.rel_pk, settings.min_sep)
         with self._lock:
-            maxima = self._cached(
-                "maxima", (map_key, frames), lambda: self._map(map_key, frames, progress)
+            mapped = self._cached(
+                "maps", (map_key, frames), lambda: self._map(map_key, frames, progress)
             )
         peaks = self._cached(
-            "peaks", peaks_key, lambda: pick_peaks(maxima, settings.rel_pk, settings.min_sep)
+            "peaks", peaks_key, lambda: pick_peaks(mapped.maxima, settings.rel_pk, settings.min_sep)
         )
 
         def clustered() -> Result:
             # The maps were nearly all of the work. From here on, progress is a chance to cancel.
-            labels = _labels(peaks, settings, lambda _: progress(1.0))
-            covariances = partial(self._covariances, replace(signal, order=1), frames)
-            return Result(self.recording, settings, span, peaks, labels, covariances)
+            clusters = _clusters(peaks, settings, lambda _: progress(1.0))
+            found = Clustered(
+                map_key[1], settings, frames, mapped.covariances, peaks, clusters, self._detector
+            )
+            return Result(self.recording, settings, span, found)
 
         return self._cached("clusters", (peaks_key, settings), clustered)
 
     def is_mapped(self, settings: LocateSettings, span: Span) -> bool:
         """Whether the maps of that stretch are cached, so that `run` will be quick."""
-        signal, tracker = Signal.of(self.recording, settings), TRACKERS[settings.tracker]
-        blocks = self._maxima.get((settings.map, signal, tracker.interpolate), {})
         frames = frames_of_span(self.recording, span)
-        done = (
-            len(range(max(run.start, frames.start), min(run.stop, frames.stop)))
-            for run, _ in list(blocks.values())
-        )
-        return sum(done) == len(frames)
+        return not _unmapped(self._blocks.get(self._map_key(settings), {}), frames)
 
     def forget_before(self, time_s: float) -> None:
         """Free what is cached of earlier sound, as a live input must."""
         with self._lock:
-            for blocks in self._maxima.values():
+            for blocks in self._blocks.values():
                 for start in [start for start in blocks if (start + _BLOCK) * FRAME_S <= time_s]:
                     del blocks[start]
 
-    def _covariances(self, signal: Signal, frames: range, progress: Progress) -> np.ndarray:
-        def measure() -> np.ndarray:
-            starts = reporting(range(0, len(frames), _BLOCK), progress)
-            return np.concatenate([signal.covariances(frames[i : i + _BLOCK]) for i in starts])
-
-        return self._cached("covariances", (signal, frames), measure)
+    def _map_key(self, settings: LocateSettings) -> tuple[str, Signal, bool]:
+        signal = Signal.of(self.recording, settings)
+        return settings.map, signal, TRACKERS[settings.tracker].interpolate
 
     def _cached(self, stage: str, key: tuple, compute: Callable[[], Any]) -> Any:
         latest = self._latest.get(stage)
@@ -206,28 +211,40 @@ class Pipeline:
             latest = self._latest[stage] = key, compute()
         return latest[1]
 
-    def _map(self, key: tuple, frames: range, progress: Progress) -> Peaks:
-        """The maxima of `frames`. Each block keeps one run of frames, which grows as needed."""
-        name, signal, interpolate = key
-        blocks = self._maxima[key] = self._maxima.pop(key, {})
-        while len(self._maxima) > _MAPS_KEPT:
-            del self._maxima[next(iter(self._maxima))]
-        starts = range(frames.start // _BLOCK * _BLOCK, frames.stop, _BLOCK) if frames else range(0)
-        for start in reporting(starts, progress):
-            first, last = max(start, frames.start), min(start + _BLOCK, frames.stop)
-            done, found = blocks.get(start, (range(first, first), Peaks.joined([])))
-            before, after = (
-                [MAPS[name](signal, run).maxima(interpolate)] if run else []
-                for run in (range(first, done.start), range(done.stop, last))
-            )
-            if before or after:
-                done = range(min(first, done.start), max(last, done.stop))
-                blocks[start] = done, Peaks.joined([*before, found, *after])
-        return Peaks.joined([blocks[start][1] for start in starts]).within(frames)
+    def _map(self, key: tuple, frames: range, progress: Progress) -> _Mapped:
+        """Each block keeps one run of frames, which grows as it is needed."""
+        blocks = self._blocks[key] = self._blocks.pop(key, {})
+        while len(self._blocks) > _MAPS_KEPT:
+            del self._blocks[next(iter(self._blocks))]
+        for new in map_threads(partial(_map_run, *key), _unmapped(blocks, frames), progress):
+            start = new.frames.start // _BLOCK * _BLOCK
+            parts = sorted(filter(None, [new, blocks.get(start)]), key=lambda p: p.frames.start)
+            whole = range(parts[0].frames.start, parts[-1].frames.stop)
+            blocks[start] = _Mapped.joined(parts, whole)
+        return _Mapped.joined([blocks[start] for start in _block_starts(frames)], frames)
 
 
-def _labels(peaks: Peaks, settings: LocateSettings, progress: Progress) -> np.ndarray:
-    """The clusters, renumbered in order of onset."""
+def _block_starts(frames: range) -> range:
+    return range(frames.start // _BLOCK * _BLOCK, frames.stop, _BLOCK) if frames else range(0)
+
+
+def _unmapped(blocks: dict[int, _Mapped], frames: range) -> list[range]:
+    """The runs that the blocks must grow by to hold `frames`."""
+    runs = []
+    for start in _block_starts(frames):
+        first, stop = max(start, frames.start), min(start + _BLOCK, frames.stop)
+        done = block.frames if (block := blocks.get(start)) else range(first, first)
+        runs += [range(first, done.start), range(done.stop, stop)]
+    return [run for run in runs if run]
+
+
+def _map_run(name: str, signal: Signal, interpolate: bool, frames: range) -> _Mapped:
+    maxima = MAPS[name](signal, frames).maxima(interpolate)
+    return _Mapped(frames, maxima, signal.first_order.covariances(frames).astype(np.float32))
+
+
+def _clusters(peaks: Peaks, settings: LocateSettings, progress: Progress) -> np.ndarray:
+    """Each peak's cluster, renumbered in order of onset."""
     if not len(peaks):
         return np.zeros(0, np.int64)
     labels = TRACKERS[settings.tracker].cluster(peaks, settings, progress)
@@ -236,6 +253,22 @@ def _labels(peaks: Peaks, settings: LocateSettings, progress: Progress) -> np.nd
     numbers = np.zeros(found[-1] + 1, np.int64)
     numbers[in_order[in_order > 0]] = np.arange(1, np.count_nonzero(found) + 1)
     return numbers[labels]
+
+
+def _sources(clustered: Clustered, progress: Progress) -> tuple[list[Track], np.ndarray]:
+    """The tracks in order of onset, and each peak's source."""
+    if not clustered.clusters.any():
+        return [], clustered.clusters
+    paths, labels = TRACKERS[clustered.settings.tracker].sources(clustered, progress)
+    if not paths:
+        return [], labels
+    levels = levels_db(clustered.covariances, clustered.frames.start, paths)
+    order = np.argsort([path.frames[0] for path in paths], kind="stable")
+    tracks = [
+        Track.of_frame_numbers(source, *paths[row], FRAME_S, levels[row])
+        for source, row in enumerate(order.tolist(), start=1)
+    ]
+    return tracks, np.r_[0, np.argsort(order) + 1][labels]
 
 
 def checked_span(recording: Recording, start_s: float | None, end_s: float | None) -> Span:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from seldcore.errors import InputError
 from seldcore.files import PathLike, naming, read_document
-from seldcore.localisation.constants import TrackerConstants, VoteConstants
+from seldcore.localisation.constants import SourceConstants, TrackerConstants, VoteConstants
 from seldcore.outputs import document_purpose, write_document
 from seldcore.settings import Settings, redeclared, setting
 from seldcore.spatial.harmonics import MAX_ORDER
@@ -37,13 +37,17 @@ class LocateSettings(Settings):
         The lowest peak that is kept, as a share of its frame's highest.
     min_sep : float
         Of two peaks closer than this many degrees, only the higher is kept.
+    max_pause_s : float
+        The longest pause inside an event, in seconds. The paper's method does not use it.
+    gather : bool
+        Whether the events of one thing are one source. The paper's method never gathers.
     map : {"votes", "srp", "max-re", "mvdr", "music"}
         The map in which peaks are found. Any map works with any preset's tracker.
     low_hz, high_hz : int
         The band that is analysed, in hertz.
     order : int
         The highest Ambisonic order to use, or 0 for the recording's own.
-    vote_constants, tracker_constants
+    vote_constants, tracker_constants, source_constants
         The fitted numbers, for experiments. They are not saved with the settings.
 
     Examples
@@ -54,7 +58,7 @@ class LocateSettings(Settings):
 
     preset: ClassVar[str] = "default"
     tracker: ClassVar[str] = "kalman"
-    """A key of `pipeline.TRACKERS`. It belongs to the preset because it gives eps its unit."""
+    """A key of `trackers.TRACKERS`. It belongs to the preset because it gives eps its unit."""
 
     eps: float = setting(
         12.0,
@@ -66,7 +70,7 @@ class LocateSettings(Settings):
         step=0.5,
     )
     min_pts: int = setting(
-        3,
+        1,
         "MinPts",
         "How many peaks within eps it takes to start a cluster. Higher drops brief sounds.",
         low=1,
@@ -90,6 +94,17 @@ class LocateSettings(Settings):
         high=90,
         unit="°",
     )
+    max_pause_s: float = setting(
+        0.4,
+        "Longest pause",
+        "A source's sounds that are no further apart than this are one event.",
+        high=10,
+        unit="s",
+        step=0.05,
+    )
+    gather: bool = setting(
+        True, "Gather events into sources", "Events from one thing count as one source."
+    )
     map: str = setting(
         "votes", "Map", "The map in which peaks are found.", choices=tuple(MAP_NAMES)
     )
@@ -110,6 +125,7 @@ class LocateSettings(Settings):
     )
     vote_constants: VoteConstants = field(default=VoteConstants(), repr=False)
     tracker_constants: TrackerConstants = field(default=TrackerConstants(), repr=False)
+    source_constants: SourceConstants = field(default=SourceConstants(), repr=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -254,7 +254,7 @@ def _merged(tracks: list[Track]) -> Track:
 
 def _pauses_s(tracks: list[Track]) -> tuple[tuple[float, float], ...]:
     """The times between them in which none sounds."""
-    spans_s = sorted((piece.onset_s, piece.offset_s) for each in tracks for piece in each.pieces())
+    spans_s = sorted((piece.onset_s, piece.offset_s) for each in tracks for piece in each.events())
     ends_s = accumulate((offset_s for _, offset_s in spans_s), max)
     gaps_s = zip(ends_s, (onset_s for onset_s, _ in spans_s[1:]), strict=False)
     return tuple((start_s, end_s) for start_s, end_s in gaps_s if end_s - start_s > 1e-6)

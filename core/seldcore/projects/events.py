@@ -66,7 +66,7 @@ def _rounded(values: np.ndarray | float) -> Any:
 def write_labels(path: PathLike, tracks: Sequence[Track]) -> None:
     """Audacity's label track: start, end and text, between tabs. A pause ends a label."""
     lines = []
-    turns = (piece for track in tracks for piece in track.pieces())
+    turns = (piece for track in tracks for piece in track.events())
     for track in sorted(turns, key=lambda track: track.onset_s):
         azimuth_deg, elevation_deg = map(round, track.mean_angles_deg)
         text = checked_name(track.name) or f"Source {track.source} ({azimuth_deg}, {elevation_deg})"

@@ -13,7 +13,7 @@ from seldcore.errors import InputError
 from seldcore.files import PathLike
 from seldcore.localisation.pipeline import Pipeline, Result, checked_span
 from seldcore.localisation.settings import LocateSettings, preset_settings
-from seldcore.progress import Progress, unreported
+from seldcore.progress import Progress, part_of, unreported
 from seldcore.projects.project import PROJECT_SUFFIX, Project, load_project
 from seldcore.spatial.rotation import Orientation
 
@@ -75,12 +75,14 @@ def locate(
     span = project.span
     if (start, end) != (None, None):
         span = checked_span(project.recording, start, end)
-    result = Pipeline(project.recording).run(settings.changed(changes), span, progress)
-    tracks = result.smooth()
+    result = Pipeline(project.recording).run(
+        settings.changed(changes), span, part_of(progress, 0, 2)
+    )
+    tracks, labels = result.find_sources(part_of(progress, 1, 2))
     if not project.edits:
         return result
     edited = project.edits.apply(tracks)
-    return replace(result, labels=edited.sources[result.labels], _tracks=edited.tracks)
+    return replace(result, _sources=(edited.tracks, edited.sources[labels]))
 
 
 def _project(

@@ -26,7 +26,7 @@ class Monitor:
     """
 
     def __init__(self, recording: Recording) -> None:
-        self._pipeline = Pipeline(recording)
+        self._pipeline = Pipeline(recording, live=True)
         # A frame's window and the resampler reach two frames ahead, and an array's filters a third.
         self._ahead_s = (2 if recording.convention in AMBISONIC else 3) * FRAME_S
 

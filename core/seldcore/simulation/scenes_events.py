@@ -42,6 +42,8 @@ class Event:
     onset_s: float
     offset_s: float
     place: Place
+    source: int = 0
+    """The number of the thing that made it, or 0 if each event is a thing of its own."""
 
     def track(self, source: int) -> Track:
         length_s = self.offset_s - self.onset_s

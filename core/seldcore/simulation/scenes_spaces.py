@@ -1,6 +1,7 @@
 """The spaces that scenes play in. Each draws places, and gives a clip as it is heard from one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -8,7 +9,8 @@ import numpy as np
 from seldcore.simulation.scenes_events import Place, Random
 from seldcore.simulation.scenes_microphone import FlawedMicrophone, field_order
 from seldcore.simulation.scenes_responses import Response
-from seldcore.spatial.harmonics import sn3d
+from seldcore.spatial.harmonics import order_of, sn3d
+from seldcore.spatial.rotation import ambix_rotation
 
 _BLOCK = 2**13
 
@@ -113,6 +115,24 @@ class Hall:
             field, lead = self._box.response(place, field_order(self._order))
             self._responses[place] = self._microphone.record(field), lead
         return _convolved(clip, *self._responses[place])
+
+
+class Turned:
+    """One measured response, turned about the vertical axis to put its source at any azimuth."""
+
+    def __init__(self, response: Response) -> None:
+        self._response = response
+
+    def draw(self, rng: Random) -> Place:
+        return replace(self._response.place, azimuth_deg=rng.uniform(-180, 180))
+
+    def heard(self, clip: np.ndarray, place: Place) -> np.ndarray:
+        samples = self._response.samples
+        yaw = np.radians(place.azimuth_deg - self._response.place.azimuth_deg)
+        cos, sin = np.cos(yaw), np.sin(yaw)
+        turn = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+        rotation = ambix_rotation(order_of(samples.shape[1]), turn).astype(np.float32)
+        return _convolved(clip, samples @ rotation)
 
 
 class Measured:

@@ -1,7 +1,9 @@
 """Where each source is, frame by frame."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Self
 
 import numpy as np
@@ -14,20 +16,41 @@ Span = tuple[float, float]
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """One source, from its onset to its offset."""
+    """One source: where it is in each frame in which it sounds.
+
+    Attributes
+    ----------
+    source : int
+        Its number, from 1.
+    onset_s, offset_s : float
+        The start of its first event and the end of its last, in seconds.
+    time_s : (frames,) array
+        The centre of each frame in which it sounds, in seconds.
+    vectors : (frames, 3) array
+        Its direction in those frames. `azimuth_deg` and `elevation_deg` are the same in degrees.
+    level_db : float
+        Its mean power while it sounds, in dB re a full-scale square wave.
+    name : str
+        The user's own text for it.
+    pauses_s : tuple of (float, float)
+        The start and end of each silence between two of its events, in order.
+
+    Examples
+    --------
+    >>> time_s, left = np.array([0.5, 1.5, 4.5]), np.tile([0.0, 1.0, 0.0], (3, 1))
+    >>> track = Track(1, 0.0, 5.0, time_s, left, pauses_s=((2.0, 4.0),))
+    >>> track.active_s, len(track.events()), track.azimuth_deg.tolist()
+    (3.0, 2, [90.0, 90.0, 90.0])
+    """
 
     source: int
     onset_s: float
     offset_s: float
     time_s: np.ndarray
-    """The centre of each of its frames."""
     vectors: np.ndarray
-    """(frames, 3) unit vectors."""
     level_db: float = float("nan")
-    """Its mean power while it sounds, in dB re a full-scale square wave."""
     name: str = ""
     pauses_s: tuple[tuple[float, float], ...] = ()
-    """The start and end of each silence, in order, between the sources that were merged into it."""
 
     @classmethod
     def of_frames(
@@ -42,6 +65,16 @@ class Track:
         onset_s, offset_s = float(time_s[0] - frame_s / 2), float(time_s[-1] + frame_s / 2)
         return cls(source, onset_s, offset_s, time_s, vectors, level_db)
 
+    @classmethod
+    def of_frame_numbers(
+        cls, source: int, frames: np.ndarray, vectors: np.ndarray, frame_s: float, level_db: float
+    ) -> Self:
+        """A track that sounds in those frames, and pauses wherever one is left out."""
+        gaps = np.flatnonzero(np.diff(frames) > 1)
+        pauses_s = np.column_stack([frames[gaps] + 1, frames[gaps + 1]]) * frame_s
+        track = cls.of_frames(source, (frames + 0.5) * frame_s, vectors, frame_s, float(level_db))
+        return replace(track, pauses_s=tuple(map(tuple, pauses_s.tolist())))
+
     @property
     def azimuth_deg(self) -> np.ndarray:
         return to_angles(self.vectors)[0]
@@ -49,6 +82,13 @@ class Track:
     @property
     def elevation_deg(self) -> np.ndarray:
         return to_angles(self.vectors)[1]
+
+    @property
+    def active_s(self) -> float:
+        """For how many seconds it sounds."""
+        return (
+            self.offset_s - self.onset_s - sum(end_s - start_s for start_s, end_s in self.pauses_s)
+        )
 
     @property
     def mean_vector(self) -> np.ndarray:
@@ -69,12 +109,12 @@ class Track:
         columns = [np.interp(time_s, self.time_s, column) for column in self.vectors.T]
         return normalised(np.stack(columns, axis=-1))
 
-    def pieces(self) -> list[Self]:
-        """Itself, cut at its pauses."""
+    def events(self) -> list[Self]:
+        """Its events: a track for each unbroken stretch of sound."""
         if not self.pauses_s:
             return [self]
         edges_s = [self.onset_s, *chain(*self.pauses_s), self.offset_s]
-        cuts = np.searchsorted(self.time_s, edges_s[1:-1:2])
+        cuts = np.searchsorted(self.time_s, np.mean(self.pauses_s, axis=1))
         frames = np.split(self.time_s, cuts), np.split(self.vectors, cuts)
         return [
             replace(self, onset_s=on, offset_s=off, time_s=time_s, vectors=vectors, pauses_s=())
@@ -84,3 +124,38 @@ class Track:
     def sounds_at(self, time_s: float) -> bool:
         paused = any(start_s < time_s < end_s for start_s, end_s in self.pauses_s)
         return self.onset_s <= time_s <= self.offset_s and not paused
+
+
+def joined(tracks: Sequence[Track]) -> Track:
+    """Several tracks as one source, with the first one's number and the first name among them.
+
+    Frames that they share get their mean direction. The pauses between them stay empty.
+    """
+    if len(tracks) == 1:
+        return tracks[0]
+    every_s = np.concatenate([track.time_s for track in tracks])
+    _, first, frame = np.unique(every_s.round(6), return_index=True, return_inverse=True)
+    sums = np.zeros((len(first), 3))
+    np.add.at(sums, frame, np.concatenate([track.vectors for track in tracks]))
+    energy = sum(len(track.time_s) * 10 ** (track.level_db / 10) for track in tracks)
+    spans_s = sorted((event.onset_s, event.offset_s) for each in tracks for event in each.events())
+    ends_s = list(accumulate((offset_s for _, offset_s in spans_s), max))
+    gaps_s = zip(ends_s, (onset_s for onset_s, _ in spans_s[1:]), strict=False)
+    return Track(
+        source=tracks[0].source,
+        onset_s=spans_s[0][0],
+        offset_s=ends_s[-1],
+        time_s=every_s[first],
+        vectors=normalised(sums),
+        level_db=float(10 * np.log10(energy / len(first))),
+        name=next((track.name for track in tracks if track.name), ""),
+        pauses_s=tuple((start_s, end_s) for start_s, end_s in gaps_s if end_s - start_s > 1e-6),
+    )
+
+
+def joined_by_source(tracks: Iterable[Track]) -> list[Track]:
+    """One track for each `source` number among them, in order of first appearance."""
+    sources = defaultdict(list)
+    for track in tracks:
+        sources[track.source].append(track)
+    return [joined(events) for events in sources.values()]

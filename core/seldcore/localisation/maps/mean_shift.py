@@ -5,10 +5,10 @@ import numpy as np
 from seldcore.localisation.compiled import ZERO, compiled, internal
 
 # The rows of a table of votes, after x, y and z. A table of peaks has all but the last.
-WEIGHT, VARIANCE, DIRECT, POWER, WIDTH = range(3, 8)
+WEIGHT, VARIANCE, DIRECT, WIDTH = range(3, 7)
 """VARIANCE is of its direction and WIDTH is of its kernel, both in radians squared. DIRECT is the
 part of its weight that is evidence of a direct path."""
-_DENSITY = 8
+_DENSITY = 7
 
 _GRID_WIDTH = np.float32(0.12**2)
 """A narrower kernel would fall between the grid's points."""
@@ -91,7 +91,7 @@ def _climb(left: np.ndarray, count: int, peaks: np.ndarray, peak: int) -> None:
             start = i
     x, y, z = float(left[0, start]), float(left[1, start]), float(left[2, start])
     for step in range(3):
-        sum_x = sum_y = sum_z = precision = weight = direct = power = 0.0
+        sum_x = sum_y = sum_z = precision = weight = direct = 0.0
         for i in range(count):
             width = left[WIDTH, start] + left[WIDTH, i]
             apart = 2 - 2 * (x * left[0, i] + y * left[1, i] + z * left[2, i])
@@ -104,11 +104,10 @@ def _climb(left: np.ndarray, count: int, peaks: np.ndarray, peak: int) -> None:
                 precision += pull
                 weight += left[WEIGHT, i] * kernel
                 direct += left[DIRECT, i] * kernel
-                power += left[POWER, i]
                 if step == 2:
                     left[_DENSITY, i] = -1
         scale = 1 / np.sqrt(sum_x * sum_x + sum_y * sum_y + sum_z * sum_z)
         x, y, z = sum_x * scale, sum_y * scale, sum_z * scale
     peaks[0, peak], peaks[1, peak], peaks[2, peak] = x, y, z
     peaks[WEIGHT, peak], peaks[VARIANCE, peak] = weight, 1 / precision
-    peaks[DIRECT, peak], peaks[POWER, peak] = direct, power
+    peaks[DIRECT, peak] = direct

@@ -68,7 +68,6 @@ class VoteMaps:
             error=np.sqrt(constants.shared_error * np.sqrt(found[mean_shift.VARIANCE])),
             direct_share=direct / weight,
             onset=(onsets[frame] * owns_onsets[:, None]).astype(np.float32),
-            power=found[mean_shift.POWER].copy(),
         )
 
     def _waves(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -129,5 +128,4 @@ def weigh(
     direct = weight * (share**3 * fresh + c.second_wave_evidence * second)
 
     width = np.maximum(2 * variance, c.least_width**2)
-    power = wave[POWER] * wave[CENTRE_SHARE] / (order + 1) ** 2
-    return np.array([*wave[:3], weight, variance, direct, power, width], np.float32)
+    return np.array([*wave[:3], weight, variance, direct, width], np.float32)

@@ -4,11 +4,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from seldcore.localisation.frames import FRAME_S
+from seldcore.localisation.frames import FRAME_S, Trajectory
 from seldcore.localisation.paper.svr import svr
 from seldcore.localisation.peaks import Peaks
 from seldcore.localisation.settings import LocateSettings
 from seldcore.progress import Progress, reporting
+from seldcore.spatial.directions import normalised
 
 SVR_C = 1e3
 SVR_GAMMA = 2.0
@@ -40,14 +41,15 @@ def cluster(peaks: Peaks, settings: LocateSettings, progress: Progress) -> np.nd
     return DBSCAN(settings.eps, min_samples=settings.min_pts).fit_predict(points) + 1
 
 
-def smooth(
-    peaks: Peaks, members: list[np.ndarray], settings: LocateSettings, progress: Progress
-) -> list[np.ndarray]:
-    """One SVR a coordinate a cluster."""
+def trajectories(peaks: Peaks, members: list[np.ndarray], progress: Progress) -> list[Trajectory]:
+    """One SVR for each coordinate of each cluster."""
     mean, deviation = _scale(peaks.vectors)
     standard = (peaks.vectors - mean) / deviation
     return [
-        _in_pieces(peaks.frame[rows], standard[rows]) * deviation + mean
+        Trajectory(
+            np.arange(peaks.frame[rows[0]], peaks.frame[rows[-1]] + 1),
+            normalised(_in_pieces(peaks.frame[rows], standard[rows]) * deviation + mean),
+        )
         for rows in reporting(members, progress)
     ]
 

@@ -18,7 +18,6 @@ from seldcore.spatial.directions import chord
 
 _CLUTTER_FRAMES = 9
 """The number of peaks in a frame is averaged over this many frames."""
-_SOURCES_REMEMBERED = 8
 _SEEDS_AT_ONCE = 2000
 _REJECTED = -1
 _PLACE, _SPEED, _INNOVATION = ZERO, ZERO + 1, ZERO + 2  # These are the rows of the filter's state.
@@ -49,18 +48,13 @@ def reach(peaks: Peaks, settings: LocateSettings) -> tuple[np.ndarray, float]:
 
 
 def cluster(peaks: Peaks, settings: LocateSettings, progress: Progress) -> np.ndarray:
-    from scipy.ndimage import maximum_filter1d, uniform_filter1d
+    from scipy.ndimage import uniform_filter1d
 
     c, frame, odds = settings.tracker_constants, peaks.frame - peaks.frame[0], peaks.odds
     starts = np.searchsorted(frame, np.arange(frame[-1] + 2))
     crowd = np.bincount(frame, np.minimum(odds, 1))
     clutter = uniform_filter1d(crowd, _CLUTTER_FRAMES, mode="constant")
-    # In a loud sound's tail, the file's rounding can look like a plane wave.
-    loudest = maximum_filter1d(
-        np.bincount(frame, peaks.power), round(2 * c.quiet_reach_s / FRAME_S)
-    )
-    loudness = np.minimum(peaks.power / (c.quiet_share * loudest[frame] + 1e-300), 1)
-    evidence = odds * peaks.direct_share * loudness**c.quiet_exponent
+    evidence = odds * peaks.direct_share
     (eps, *_), pause_s = reach(peaks, settings)
     detections = _Detections(
         frame=frame,
@@ -78,7 +72,6 @@ def cluster(peaks: Peaks, settings: LocateSettings, progress: Progress) -> np.nd
     seeds = seeds[np.argsort(-np.minimum(evidence[seeds], c.clear_evidence), kind="stable")]
 
     rows = np.empty(len(starts), np.int64)
-    sounding = np.full((len(starts), _SOURCES_REMEMBERED), -1, np.int32)
     for first in reporting(range(0, len(seeds), _SEEDS_AT_ONCE), progress):
         _follow(
             detections,
@@ -86,7 +79,6 @@ def cluster(peaks: Peaks, settings: LocateSettings, progress: Progress) -> np.nd
             seeds[first : first + _SEEDS_AT_ONCE],
             settings.min_pts,
             rows,
-            sounding,
         )
     return np.maximum(detections.labels, 0)
 
@@ -98,13 +90,8 @@ def _follow(
     seeds: np.ndarray,
     min_pts: int,
     rows: np.ndarray,
-    sounding: np.ndarray,
 ) -> None:
-    """Grow a cluster from each seed that is still free, and label its peaks.
-
-    `rows` is scratch for one cluster's peaks. `sounding` holds, for each frame, the latest peak of
-    each cluster so far that spans it.
-    """
+    """Grow a cluster from each seed that is still free. `rows` is scratch for its peaks."""
     state = np.empty((3, 3))
     for seed in seeds:
         if peaks.labels[seed] or not _is_core(peaks, seed, min_pts):
@@ -117,17 +104,9 @@ def _follow(
                 for i in range(count // 2):
                     rows[i], rows[count - 1 - i] = rows[count - 1 - i], rows[i]
             count = _grow(peaks, c, rows, count, step, state)
-        is_source = (
-            count >= min_pts and _best_evidence(peaks, c, rows, count, sounding) > c.least_evidence
-        )
+        is_cluster = count >= min_pts and _best_evidence(peaks, c, rows, count) > c.least_evidence
         for i in range(count):
-            peaks.labels[rows[i]] = seed + 1 if is_source else _REJECTED
-            if is_source:
-                for frame in range(peaks.frame[rows[i]], peaks.frame[rows[min(i + 1, count - 1)]]):
-                    slot = 0
-                    while slot < _SOURCES_REMEMBERED - 1 and sounding[frame, slot] >= 0:
-                        slot += 1
-                    sounding[frame, slot] = rows[i]
+            peaks.labels[rows[i]] = seed + 1 if is_cluster else _REJECTED
 
 
 @internal
@@ -143,20 +122,11 @@ def _is_core(peaks: _Detections, peak: int, min_pts: int) -> bool:
 
 
 @internal
-def _best_evidence(
-    peaks: _Detections, c: np.record, rows: np.ndarray, count: int, sounding: np.ndarray
-) -> float:
+def _best_evidence(peaks: _Detections, c: np.record, rows: np.ndarray, count: int) -> float:
     """The most direct-path evidence beyond chance in any stretch, so length alone earns none."""
     best = running = 0.0
     for peak in rows[:count]:
-        evidence = peaks.evidence[peak]
-        for other in sounding[peaks.frame[peak]]:
-            if other >= 0:
-                nearby = c.duplicate_angle**2 + c.duplicate_errors**2 * max(
-                    peaks.variance[peak], peaks.variance[other]
-                )
-                evidence *= 2 - 2 * inner(peaks.vectors, peak, peaks.vectors, other) > nearby
-        running = max(running + evidence - c.chance_evidence, 0.0)
+        running = max(running + peaks.evidence[peak] - c.chance_evidence, 0.0)
         best = max(best, running)
     return best
 

@@ -7,7 +7,6 @@ import numpy as np
 from seldcore.localisation.constants import TrackerConstants
 from seldcore.localisation.frames import FRAME_S
 from seldcore.localisation.peaks import Peaks
-from seldcore.localisation.settings import LocateSettings
 from seldcore.progress import Progress, reporting
 from seldcore.spatial.directions import normalised
 
@@ -15,25 +14,15 @@ _PEAKS_AT_ONCE = 10_000
 
 
 def smooth(
-    peaks: Peaks, members: list[np.ndarray], settings: LocateSettings, progress: Progress
+    peaks: Peaks, members: list[np.ndarray], c: TrackerConstants, progress: Progress
 ) -> list[np.ndarray]:
     batch = np.cumsum([len(rows) for rows in members]) // _PEAKS_AT_ONCE
     edges = list(pairwise([0, *(np.flatnonzero(np.diff(batch)) + 1), len(members)]))
     return [
         path
         for first, stop in reporting(edges, progress)
-        for path in _paths(peaks, members[first:stop], settings.tracker_constants)
+        for path in _paths(peaks, members[first:stop], c)
     ]
-
-
-def _unseen_frames(peaks: Peaks, last_rows: np.ndarray, c: TrackerConstants) -> np.ndarray:
-    """A sound that fades into noise outlasts its peaks, the more so under another sound."""
-    faint = 1 / (1 + (2 * c.typical_error / np.median(peaks.error[last_rows], axis=1)) ** 4)
-    following = peaks.frame[last_rows[:, :1]] + np.arange(1, int(c.masked_frames) + 1)
-    highest = np.minimum(np.searchsorted(peaks.frame, following), len(peaks) - 1)
-    odds = (peaks[highest].odds * (peaks.frame[highest] == following)).mean(axis=1)
-    masked = odds**2 / (odds**2 + c.masking_odds**2)
-    return np.rint(faint * (c.unseen_frames + c.masked_frames * masked)).astype(int)
 
 
 def _paths(all_peaks: Peaks, members: list[np.ndarray], c: TrackerConstants) -> list[np.ndarray]:
@@ -41,8 +30,7 @@ def _paths(all_peaks: Peaks, members: list[np.ndarray], c: TrackerConstants) -> 
     rows, counts = np.concatenate(members), np.array([len(each) for each in members])
     peaks, ends = all_peaks[rows], np.cumsum(counts)
     first, last = peaks.frame[ends - counts], peaks.frame[ends - 1]
-    last_rows = rows[np.maximum(ends[:, None] - np.arange(1, 6), (ends - counts)[:, None])]
-    lengths = last + 1 - first + _unseen_frames(all_peaks, last_rows, c)
+    lengths = last + 1 - first
     at = peaks.frame + np.repeat(np.cumsum(lengths) - lengths - first, counts)
     owner = np.repeat(np.arange(len(members)), lengths)
     joined, bending = owner[1:] == owner[:-1], c.bending_penalty * (owner[2:] == owner[:-2])

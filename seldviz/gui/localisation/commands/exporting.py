@@ -153,7 +153,7 @@ class ExportCommands:
             except FileInTheWay as refusal:
                 return refusal
             result = model.analysis.pipeline(recording).run(settings, span, task.progress)
-            result.smooth(task.progress)
+            result.find_sources(task.progress)
             write(path, result, task)
             return None
 

@@ -1,0 +1,1 @@
+"""The learned detector, which says in each frame whether a candidate direction sounds."""

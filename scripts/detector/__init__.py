@@ -1,0 +1,1 @@
+"""Makes the detector's weights: see `python -m scripts.detector --help`."""
