@@ -36,7 +36,7 @@ def _settings(rng):
 
 
 def labels(candidates, vectors, active):
-    """1 for the candidate that best stands for each active source in a frame, and 0 for the rest."""
+    """1 for the candidate that best stands for each active source in a frame, and else 0."""
     found = np.zeros(len(candidates), np.int8)
     for path, sounding in zip(vectors, active, strict=True):
         angle_deg = angle_between_deg(path[candidates.frame], candidates.vectors)

@@ -130,7 +130,7 @@ class Room:
         self._dull = rng.uniform(0, 1), log_uniform(rng, 500, 6000)
 
     def spectrum(self, direction, size, direct=1.0):
-        """(channels, size / 2 + 1): the response from a direction, whose direct sound has a gain of 1."""
+        """(channels, size / 2 + 1): the response from a direction. `direct` is its direct gain."""
         rng, microphone = self._rng, self.microphone
         length = (
             64

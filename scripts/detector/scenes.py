@@ -177,7 +177,7 @@ def _disturbances(rng, microphone, mixture, clean):
 
 
 def training_scene(rng, sounds):
-    """(samples, channels) of AmbiX, (sources, frames, 3) directions and (sources, frames) activity."""
+    """(samples, channels) AmbiX, (sources, frames, 3) directions, (sources, frames) activity."""
     kind = rng.choice(5, p=[0.53, 0.32, 0.06, 0.05, 0.04])
     dry = rng.random() < (0.06, 0.52, 0.8, 0.6, 0.3)[kind]
     order = rng.choice([1, 2, 3], p=[0.94, 0.04, 0.02] if kind == 0 else [0.62, 0.25, 0.13])

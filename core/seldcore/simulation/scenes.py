@@ -46,7 +46,7 @@ class SceneSettings(Settings):
     overlap: int = setting(
         2,
         "Overlap",
-        "The most events that sound at once. In an everyday scene, the most things besides the talkers.",
+        "The most events that sound at once. In an everyday scene, besides the talkers.",
         low=1,
         high=20,
     )

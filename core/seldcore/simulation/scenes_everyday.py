@@ -77,7 +77,7 @@ def everyday_events(
 
 
 def active_spans_s(clip: np.ndarray, sample_rate: int) -> np.ndarray:
-    """(spans, 2) starts and ends, in seconds, of where a clip is within `ACTIVE_DB` of its loudest."""
+    """(spans, 2) starts and ends in seconds: where a clip is within `ACTIVE_DB` of its top."""
     frame = round(_FRAME_S * sample_rate)
     power = np.add.reduceat(np.square(clip, dtype=float), np.arange(0, len(clip), frame))
     active = power >= power.max() * 10 ** (-ACTIVE_DB / 10)

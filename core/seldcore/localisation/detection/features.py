@@ -35,7 +35,7 @@ class SoundField(NamedTuple):
     """The first frame."""
     bins: np.ndarray
     """(frames, 7, 257) int8, in 127ths. For each bin: x, y and z of its intensity's direction, its
-    directness, that times its sudden rise, its share of its band's power, and how new its sound is."""
+    directness, that times its rise, its share of its band's power, and how new its sound is."""
     covariance: np.ndarray
     """(frames, BANDS, 4, 4) of W, X, Y and Z in N3D, scaled to a trace of 1."""
     inverse: np.ndarray
