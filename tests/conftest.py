@@ -1,5 +1,7 @@
+import os
 from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -32,6 +34,7 @@ def pytest_configure(config):
     """PortAudio reads ALSA's devices once, and importing pyroomacoustics is enough to start it."""
     stack = ExitStack()
     config.add_cleanup(stack.close)
+    os.environ["XDG_STATE_HOME"] = stack.enter_context(TemporaryDirectory())  # for the write log
     config.stash[SERVER] = stack.enter_context(private_sound_server())
 
 
