@@ -19,7 +19,8 @@ from seldcore.progress import reporting
 from seldcore.wording import counted
 from seldviz.cli.terminal import complain, progress_bar
 
-_READING = ("estimates_dialect", "estimates_frame_s", "reference_dialect", "reference_frame_s")
+_SIDES = ("estimates", "reference")
+_READING = [f"{side}_{how}" for side in _SIDES for how in ("dialect", "frame_s", "names_sources")]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -87,7 +88,7 @@ def _as_text(results: dict[Path, FileScores]) -> str:
             files = counted(len(lengths_s), "file")
             lines.append(f"Scored {sum(lengths_s):g} s of {files}: {words}.")
     lines.append(f"Compared on frames of {1000 * SCORED_FRAME_S:g} ms, blind to class.")
-    for side in ("estimates", "reference"):
+    for side in _SIDES:
         readings = (
             (r[f"{side}_dialect"], r[f"{side}_frame_s"]) for r in map(vars, results.values())
         )
@@ -97,6 +98,13 @@ def _as_text(results: dict[Path, FileScores]) -> str:
             if dialect
         )
         lines.append(f"Read the {side} as: {dialects or 'none'}.")
+    for side in _SIDES:
+        read = [r for r in map(vars, results.values()) if r[f"{side}_dialect"]]
+        if unnumbered := sum(not r[f"{side}_names_sources"] for r in read):
+            lines.append(
+                f"IDF1 takes each event of the {side} for a source of its own in "
+                f"{counted(unnumbered, 'file')} with no source column."
+            )
     return "\n".join(lines)
 
 

@@ -77,13 +77,41 @@ def test_four_columns_can_have_long_frames(read):
 
 def test_sources_that_share_an_identity_stay_apart(read):
     text = "0,1,0,10,0\n0,1,0,25,0\n1,1,0,26,0\n1,1,0,11,0\n3,1,0,11,0\n"
-    assert summary(read(text).tracks) == [(0, 0.2, 10, 0), (0, 0.2, 25, 0), (0.3, 0.4, 11, 0)]
+    assert [summary(track.events()) for track in read(text).tracks] == [
+        [(0, 0.2, 10, 0), (0.3, 0.4, 11, 0)],
+        [(0, 0.2, 25, 0)],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "events"),
+    [
+        ("start,end,az,el\n0,1,0,0\n2,3,0,0\n", [1, 1]),
+        ("start,end,az,el,id\n0,1,0,0,1\n2,3,0,0,2\n", [1, 1]),
+        ("start,end,az,el,source\n2,3,0,0,Ann\n0,1,0,0,ann \n1,2,90,0,Bo\n", [2, 1]),
+        ("start,end,az,el,source\n0,1,0,0,\n2,3,0,0,\n4,5,0,0,1\n6,7,0,0,1\n", [1, 1, 2]),
+        ("0,3,0,0,0\n5,3,0,90,0\n7,3,1,0,0\n9,4,0,0,0\n", [2, 1, 1]),
+        ("0,3,0,0\n5,3,0,0\n", [1, 1]),
+        ("time,az,el\n0.1,0,0\n0.2,0,0\n0.3,0,0\n2,0,0\n", [1, 1]),
+        ("time,az,el,event,source\n0.1,0,0,1,7\n0.2,0,0,1,7\n0.3,0,0,1,7\n2,0,0,2,7\n", [2]),
+    ],
+)
+def test_each_dialect_says_which_events_are_one_source(read, text, events):
+    tracks = read(text).tracks
+    assert [len(track.events()) for track in tracks] == events
+    assert [track.source for track in tracks] == list(range(1, len(events) + 1))
+
+
+def test_a_source_labelled_in_steps_keeps_each_direction(read):
+    tracks = read("start,end,az,el,source\n0,1.01,0,0,1\n1.01,2,90,0,1\n").tracks
+    scores = score(tracks, [fixed(0, 1.01, 0), fixed(1.01, 2, 90)])
+    assert (len(tracks), scores.idf1) == (1, 1) and scores.doa_error_deg < 0.001
 
 
 def test_a_gap_in_a_track_is_a_pause(read):
     rows = "".join(f"7,{time_s},0,0\n" for time_s in (2.008, 0.008, 0.024, 0.040, 2.024))
-    tracks = read("source,time_s,azimuth_deg,elevation_deg\n" + rows).tracks
-    assert summary(tracks) == [(0, 0.048, 0, 0), (2, 2.032, 0, 0)]
+    (track,) = read("source,time_s,azimuth_deg,elevation_deg\n" + rows).tracks
+    assert summary(track.events()) == [(0, 0.048, 0, 0), (2, 2.032, 0, 0)]
 
 
 def test_files_with_no_rows_have_no_tracks(read):
@@ -181,6 +209,7 @@ def test_the_public_annotations(shared_data):
         rows = sum(line[0].isdigit() for line in file.read_text().splitlines())
         assert annotation.dialect == dialect
         assert score([], annotation.tracks).references == frames_a_row * rows
+        assert score(annotation.tracks, annotation.tracks).idf1 == 1
     events, frames = (
         read_annotation(folder / "dcase2019_predictions" / name / "split1_ir0_ov1_1.csv").tracks
         for name in ("events", "frames")

@@ -45,10 +45,12 @@ def test_four_columns_of_short_frames_are_scored_and_the_text_says_how(capsys):
     five = table("five.csv", [(frame, 3, 0, 120, -10) for frame in range(30)])
     four = table("four.csv", [(frame, 3, 120, -10) for frame in range(20, 150)])
     assert main(["score", four, five]) == 0
-    assert capsys.readouterr().out.splitlines()[-3:] == [
+    assert capsys.readouterr().out.splitlines()[-4:] == [
         "Compared on frames of 20 ms, blind to class.",
         "Read the estimates as: dcase2019 with frames of 20 ms.",
         "Read the reference as: dcase2020 with frames of 100 ms.",
+        "IDF1 takes each event of the estimates for a source of its own in 1 file with no source "
+        "column.",
     ]
 
 

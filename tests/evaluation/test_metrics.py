@@ -12,7 +12,7 @@ from tests.evaluation.tracks import fixed
 
 
 def test_a_case_worked_by_hand():
-    reference = [fixed(0, 1, 0), fixed(0.5, 1, 90)]
+    reference = [fixed(0, 1, 0), fixed(0.5, 1, 90, source=2)]
     estimates = [fixed(0, 1, 10), fixed(0.5, 0.8, 120), fixed(1.5, 2, -90)]
     scores = score(estimates, reference, 2)
     # 50 frames matched at 10° and 15 at 30°; 10 missed; 25 false.
@@ -21,10 +21,61 @@ def test_a_case_worked_by_hand():
             "doa_error_deg": 950 / 90,
             "frame_recall": 0.65,
             "f20": 2 * 50 / (75 + 90),
+            "idf1": 2 * 50 / (75 + 90),
             "localisation_error_deg": 950 / 65,
             "localisation_recall": 65 / 75,
         }
     )
+
+
+def test_idf1_worked_by_hand():
+    talkers = [fixed(0, 3, 0), fixed(4, 5, 0), fixed(5, 7, 90, source=2)]
+    split = [fixed(0, 3, 5), fixed(4, 5, 5, source=3), fixed(5, 7, 90, source=2)]
+    as_one = [fixed(0, 3, 5), fixed(4, 5, 5), fixed(5, 7, 90)]
+    # Of the 6 s on each side, the split loses the 1 s turn and the join loses the second talker.
+    scores = [score(found, talkers) for found in (talkers, split, as_one, [])]
+    assert [each.f20 for each in scores] == [1, 1, 1, 0]
+    assert [each.idf1 for each in scores] == pytest.approx([1, 10 / 12, 8 / 12, 0])
+    assert pooled(scores).idf1 == pytest.approx(30 / 42)
+
+
+def test_idf1_with_thousands_of_sources():
+    true = [fixed(n, n + 1, 0, source=n) for n in range(3000)]
+    late = [fixed(n + 0.2, n + 1.2, 0, source=n) for n in range(3000)]
+    assert score(late, true).idf1 == pytest.approx(0.8)
+
+
+turns = st.lists(
+    st.tuples(
+        st.integers(0, 9), st.integers(1, 6), st.sampled_from([0, 15, 30]), st.integers(1, 4)
+    ),
+    max_size=6,
+)
+
+
+@given(turns, turns)
+def test_idf1_by_trying_every_pairing(found, true):
+    def frames_near(one, other):
+        return {
+            frame
+            for start, length, azimuth, source in found
+            for true_start, true_length, true_azimuth, true_source in true
+            if (source, true_source) == (one, other) and abs(azimuth - true_azimuth) <= 20
+            for frame in range(
+                max(start, true_start), min(start + length, true_start + true_length)
+            )
+        }
+
+    best = max(
+        sum(len(frames_near(*pair)) for pair in enumerate(partners, start=1))
+        for partners in permutations(range(1, 5))
+    )
+    sides = (
+        [fixed(start / 50, (start + length) / 50, az, source=n) for start, length, az, n in side]
+        for side in (found, true)
+    )
+    scores = score(*sides)
+    assert scores.identity_hits == best
 
 
 def test_matching_is_optimal_where_nearest_first_is_not():

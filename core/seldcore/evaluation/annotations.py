@@ -1,6 +1,7 @@
 """Reading references and estimates: our two CSV layouts, users' own and the DCASE dialects."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from seldcore.files import PathLike
 from seldcore.localisation.frames import FRAME_S
 from seldcore.simulation.scenes_events import Event, Place
 from seldcore.spatial.directions import chord, normalised, to_vectors
-from seldcore.spatial.tracks import Track
+from seldcore.spatial.tracks import Track, joined
 from seldcore.tables import AZIMUTH, ELEVATION, Table, number
 
 MAX_TIME_S = MAX_DURATION_S
@@ -20,6 +21,9 @@ MAX_TOTAL_S = 10 * MAX_TIME_S
 """The most that the lengths of a file's events may add up to."""
 DCASE_EVENTS_HEADER = ("sound_event_recording", "start_time", "end_time", "ele", "azi", "dist")
 _LINK_DEG = 30.0
+_TOUCH_S = 1e-6
+_MAX_NAMESAKES = 32
+"""How many sources that share an identity an event is compared with, which bounds the work."""
 _MOTION = re.compile(r"velocity|speed|^ang.*vel|^(az|el).*(dir|end|stop|rate)|^(end|stop)(az|el)")
 """Headings, folded, by which a table of events says that they move."""
 _SKIPPED_SOURCE_NUMBERS = 10
@@ -28,8 +32,9 @@ _SKIPPED_SOURCE_NUMBERS = 10
 _COLUMNS = {
     "source": (
         *("source", "source_id", "source_idx", "source_index", "source_number"),
-        *("source_number_index", "track", "track_id", "track_idx", "track_index", "event", "id"),
+        *("source_number_index", "track", "track_id", "track_idx", "track_index"),
     ),
+    "event": ("event", "id"),
     "class": (
         *("class", "class_id", "class_idx", "class_index", "active_class_index", "label"),
         *("sound", "sound_event_recording", "event_label", "name"),
@@ -81,11 +86,13 @@ DIALECTS = {
 @dataclass(frozen=True, eq=False)
 class Annotation:
     tracks: list[Track]
-    """Each is named after its sound or class."""
+    """One for each source, with its pauses. Each is named after its first sound or class."""
     dialect: str
     """A key of `DIALECTS`."""
     frame_s: float | None = None
     """How long its numbered frames were taken to be. None if it gives times in seconds."""
+    names_sources: bool = False
+    """Whether it says which source made each event. If not, each is a source of its own."""
 
     @property
     def is_estimate(self) -> bool:
@@ -132,7 +139,40 @@ def read_annotation(path: PathLike, four_column_frame_s: float | None = None) ->
     if "class" in table.columns:
         names = table.texts("class")
         tracks = [replace(track, name=names[row]) for track, row in zip(tracks, rows, strict=True)]
-    return Annotation(tracks, dialect, frame_s)
+    # A DCASE file numbers the sources of each class from the start.
+    names = ("class", "source") if frame_s else ("source",)
+    if names_sources := "source" in table.columns:
+        given = np.array(table.texts("source"), bool)
+        identities = np.where(given, _identities(table, names, len(given)), -1)
+        tracks = _sources(tracks, identities[rows])
+    return Annotation(tracks, dialect, frame_s, names_sources)
+
+
+def _sources(events: list[Track], identities: np.ndarray) -> list[Track]:
+    """Join the events of each identity. A negative identity means that there is none.
+
+    Events that sound at once are different sources, whatever their identity.
+    """
+    sources: list[list[Track]] = []
+    namesakes: dict[int, list[list[Track]]] = defaultdict(list)
+    for index in np.argsort([event.onset_s for event in events], kind="stable"):
+        event, identity = events[index], identities[index]
+        known = namesakes[identity][:_MAX_NAMESAKES] if identity >= 0 else []
+        if silent := [each for each in known if each[-1].offset_s <= event.onset_s + _TOUCH_S]:
+            max(silent, key=lambda each: each[-1].vectors[-1] @ event.vectors[0]).append(event)
+        else:
+            sources.append([event])
+            namesakes[identity].append(sources[-1])
+    return [
+        replace(joined([_open_ended(event) for event in each]), source=number)
+        for number, each in enumerate(sources, start=1)
+    ]
+
+
+def _open_ended(event: Track) -> Track:
+    """The event with no point at its offset, where the next may start in another direction."""
+    last_s = max(event.onset_s, event.offset_s - 10 * _TOUCH_S)
+    return replace(event, time_s=np.minimum(event.time_s, last_s))
 
 
 def dialect_of(path: PathLike) -> str:
@@ -179,7 +219,8 @@ def _dialect_by_header(table: Table) -> str:
         raise InputError(f"{table.path} has no column of times; add time_s, onset_s or frame.")
     if has("x") and not has("azimuth_deg"):
         return "dcase2024-xyz" if has("distance") else "dcase2020-xyz"
-    return "starss23" if has("distance") else "dcase2020" if has("source") else "dcase2019"
+    numbered = has("source") or has("event")
+    return "starss23" if has("distance") else "dcase2020" if numbered else "dcase2019"
 
 
 def _dialect_by_shape(table: Table) -> str:
@@ -268,7 +309,8 @@ def _timed_tracks(table: Table) -> tuple[list[Track], list[int]]:
     time_s = table.numbers("time_s")
     _require_times(table, time_s)
     vectors = _vectors(table)
-    sources = _identities(table, ("source" if "source" in table.columns else "class",), len(time_s))
+    column = next(filter(table.columns.__contains__, ("source", "event")), "class")
+    sources = _identities(table, (column,), len(time_s))
     order = np.lexsort([time_s, sources])
     steps_s = np.where(np.diff(sources[order]) == 0, np.diff(time_s[order]), np.inf)
     repeats = np.isin(np.arange(len(order)), order[1:][steps_s == 0])
@@ -289,7 +331,7 @@ def _framed_tracks(table: Table, frame_s: float) -> tuple[list[Track], list[int]
     _require_times(table, frame * frame_s)
     vectors = _vectors(table)
     track_numbers = _track_numbers(
-        frame, _identities(table, ("class", "source"), len(frame)), vectors
+        frame, _identities(table, ("class", "source", "event"), len(frame)), vectors
     )
     order = np.lexsort([frame, track_numbers])
     runs = _runs(order, np.diff(track_numbers[order]) != 0, frame)

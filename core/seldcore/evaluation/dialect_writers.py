@@ -32,15 +32,17 @@ def require_room_for_estimates(path: PathLike, dialect: str, recording: Path | N
 
 
 def reference_rows(events: Sequence[Event]) -> list[Iterable[object]]:
-    """Our reference CSV: one row an event."""
-    rows: list[Iterable[object]] = [DIALECTS["reference"].columns]
+    """Our reference CSV: one row an event. The last column is there if events have sources."""
+    numbered = any(event.source for event in events)
+    rows: list[Iterable[object]] = [[*DIALECTS["reference"].columns, *["source"] * numbered]]
     for event in events:
         place = event.place
         angles = (round(place.azimuth_deg, 4), round(place.elevation_deg, 4))
         distance = "" if np.isnan(place.distance_m) else round(place.distance_m, 4)
         times = (round(event.onset_s, 7), round(event.offset_s, 7))
         turn_deg_s = round(place.turn_deg_s, 4)
-        rows.append([as_text_cell(event.sound), *times, *angles, distance, turn_deg_s])
+        source = [event.source or ""] * numbered
+        rows.append([as_text_cell(event.sound), *times, *angles, distance, turn_deg_s, *source])
     return rows
 
 
@@ -67,11 +69,11 @@ def _write_frames(
     layout = DIALECTS[dialect]
     assert layout.frame_s
     rows = Frames.of(tracks, range(frame_count(MAX_TIME_S, layout.frame_s)), layout.frame_s)
-    columns = {"frame": rows.frame}
+    sources = np.array([track.source for track in tracks], int)
+    columns = {"frame": rows.frame, "source": sources[rows.track]}
     if "x" in layout.columns:
         columns |= dict(zip("xyz", rows.vectors.T.round(6) + 0.0, strict=True))
     else:
-        columns["source"] = np.array([track.source for track in tracks], int)[rows.track]
         columns["azimuth_deg"], columns["elevation_deg"] = _whole_degrees(to_angles(rows.vectors))
     zeros = np.zeros_like(rows.frame)
     cells = [columns.get(name, zeros).tolist() for name in layout.columns]

@@ -31,6 +31,9 @@ class FileScores:
     estimates_frame_s: float | None = None
     reference_frame_s: float | None = None
     """How long each file's numbered frames were taken to be. None if it gives seconds."""
+    estimates_names_sources: bool = False
+    reference_names_sources: bool = False
+    """Whether each file says which source made each event. If not, IDF1 takes each for its own."""
 
 
 def score_files(
@@ -87,6 +90,8 @@ def score_files(
         true.dialect,
         found.frame_s if found else None,
         true.frame_s,
+        found.names_sources if found else False,
+        true.names_sources,
     )
 
 

@@ -11,6 +11,7 @@ from seldcore.spatial.directions import angle_between_deg
 from seldcore.spatial.tracks import Track
 
 HIT_DEG = 20.0
+_ROUNDED_HIT_DEG = HIT_DEG + 1e-6
 _PAIRS_AT_ONCE = 2**20
 
 
@@ -41,6 +42,10 @@ METRICS = {
         "Frame recall", "The share of frames in which the number of sources is right."
     ),
     "f20": Metric("F-score at 20°", "The F-score of estimates within 20° of their match."),
+    "idf1": Metric(
+        "IDF1",
+        "The F-score at 20° when each source may stand for only one of the reference, throughout.",
+    ),
     "localisation_error_deg": Metric(
         "Localisation error", "The mean angle of matched pairs.", is_angle=True
     ),
@@ -65,6 +70,8 @@ class Scores:
         The pairs that the Hungarian algorithm made, and those that lie within 20°.
     angle_sum_deg : float
         The great-circle angles of the matches, summed.
+    identity_hits : int
+        The estimates within 20° of the reference source that their own source is paired with.
 
     Examples
     --------
@@ -79,6 +86,7 @@ class Scores:
     matches: int = 0
     hits: int = 0
     angle_sum_deg: float = 0.0
+    identity_hits: int = 0
 
     @property
     def doa_error_deg(self) -> float:
@@ -93,6 +101,11 @@ class Scores:
     @property
     def f20(self) -> float:
         return _ratio(2 * self.hits, self.references + self.estimates)
+
+    @property
+    def idf1(self) -> float:
+        """From Ristani and others (2016). It falls when a source is split or two are joined."""
+        return _ratio(2 * self.identity_hits, self.references + self.estimates)
 
     @property
     def localisation_error_deg(self) -> float:
@@ -152,22 +165,26 @@ class Scorer:
 
     def __init__(self, reference: Sequence[Track], end_s: float, start_s: float = 0.0) -> None:
         self._span = range(frame_count(start_s), frame_count(end_s))
-        self._vectors, self._counts, self._firsts = self._by_frame(reference)
+        self._vectors, self._sources, self._counts, self._firsts = self._by_frame(reference)
 
     def score(self, estimates: Sequence[Track]) -> Scores:
-        vectors, counts, firsts = self._by_frame(estimates)
+        vectors, sources, counts, firsts = self._by_frame(estimates)
         shared = np.flatnonzero((counts > 0) & (self._counts > 0))
         # Frames with the same numbers of references and of estimates are matched together.
         base = int(counts.max(initial=0)) + 1
         shapes = self._counts[shared] * base + counts[shared]
-        matched = [np.zeros(0)]
+        matched, near = [np.zeros(0)], [np.zeros((3, 0), int)]
         for shape in np.unique(shapes):
             rows, columns = divmod(int(shape), base)
             alike = shared[shapes == shape]
             for frames in np.array_split(alike, 1 + len(alike) * rows * columns // _PAIRS_AT_ONCE):
-                true = self._vectors[self._firsts[frames, None] + np.arange(rows)]
-                found = vectors[firsts[frames, None] + np.arange(columns)]
-                matched.append(_matched(angle_between_deg(true[:, :, None], found[:, None])))
+                true = self._firsts[frames, None] + np.arange(rows)
+                found = firsts[frames, None] + np.arange(columns)
+                apart_deg = angle_between_deg(
+                    self._vectors[true][:, :, None], vectors[found][:, None]
+                )
+                matched.append(_matched(apart_deg))
+                near.append(_near_pairs(apart_deg, self._sources[true], sources[found]))
         angles_deg = np.concatenate(matched)
         return Scores(
             frames=len(self._span),
@@ -175,15 +192,17 @@ class Scorer:
             references=len(self._vectors),
             estimates=len(vectors),
             matches=len(angles_deg),
-            hits=int((angles_deg <= HIT_DEG + 1e-6).sum()),
+            hits=int((angles_deg <= _ROUNDED_HIT_DEG).sum()),
             angle_sum_deg=float(angles_deg.sum()),
+            identity_hits=_identity_hits(*np.hstack(near)),
         )
 
-    def _by_frame(self, tracks: Sequence[Track]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The directions in order of frame, how many each frame has, and where its first is."""
+    def _by_frame(self, tracks: Sequence[Track]) -> tuple[np.ndarray, ...]:
+        """The directions and their sources in order of frame, and each frame's count and first."""
         rows = Frames.of(tracks, self._span, SCORED_FRAME_S)
         counts = np.bincount(rows.frame - self._span.start, minlength=len(self._span))
-        return rows.vectors, counts, np.cumsum(counts) - counts
+        sources = np.unique([track.source for track in tracks], return_inverse=True)[1]
+        return rows.vectors, sources[rows.track], counts, np.cumsum(counts) - counts
 
 
 def _matched(angles_deg: np.ndarray) -> np.ndarray:
@@ -200,6 +219,36 @@ def _matched(angles_deg: np.ndarray) -> np.ndarray:
     return np.take_along_axis(angles_deg, choices[..., None], axis=2).ravel()
 
 
+def _near_pairs(apart_deg: np.ndarray, true: np.ndarray, found: np.ndarray) -> np.ndarray:
+    """(3, pairs): a reference source, an estimated one, and in how many frames they are near.
+
+    `apart_deg` is (frames, references, estimates). `true` and `found` are each frame's sources.
+    """
+    frame, row, column = np.nonzero(apart_deg <= _ROUNDED_HIT_DEG)
+    shape = (true.max(initial=0) + 1, found.max(initial=0) + 1)
+    pairs = np.ravel_multi_index((true[frame, row], found[frame, column]), shape)
+    # Tracks that share a number and a frame are one source, which cannot be right twice.
+    once = np.unique(pairs * len(apart_deg) + frame) // max(len(apart_deg), 1)
+    pairs, frames = np.unique(once, return_counts=True)
+    return np.stack([*np.unravel_index(pairs, shape), frames])
+
+
+def _identity_hits(true: np.ndarray, found: np.ndarray, frames: np.ndarray) -> int:
+    """The most of those frames that a one-to-one pairing of the sources can keep."""
+    if not len(frames):
+        return 0
+    from scipy.sparse import csr_array, eye_array, hstack
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    shared = csr_array((frames.astype(float), (true.astype(np.int32), found.astype(np.int32))))
+    # The solver pairs every row, so each gets a column of its own that stands for no partner. It
+    # takes a weight of 0 for no edge, so all weights are raised by 1.
+    shared.data += 1
+    weights = hstack([shared, eye_array(shared.shape[0])], format="csr")
+    rows, columns = min_weight_full_bipartite_matching(weights, maximize=True)
+    return int(weights[rows, columns].sum()) - len(rows)
+
+
 def last_offset_s(*track_lists: Sequence[Track]) -> float:
     return max((track.offset_s for tracks in track_lists for track in tracks), default=0.0)
 
@@ -212,6 +261,7 @@ def score(
     Parameters
     ----------
     estimates, reference : sequence of Track
+        For IDF1, tracks on one side that have the same `source` number are one source.
     duration_s : float, optional
         The seconds to score, from 0. Left out, it is up to the last offset in either list.
 
