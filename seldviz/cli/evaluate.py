@@ -7,25 +7,27 @@ import argparse
 import json
 from typing import Any
 
-from seldcore.navigation.settings import Rules
 from seldviz.cli.room_flags import add_room_flags, room_options
-from seldviz.cli.terminal import add_setting_flags, given_settings, progress_bar
+from seldviz.cli.terminal import progress_bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("agent", metavar="AGENT", help="random, oracle, pretrained or a RUN_DIR")
+    add(
+        "agent",
+        metavar="AGENT",
+        help="random, rule, oracle, pretrained, a RUN_DIR, or your own as module:Class",
+    )
     add("--episodes", type=int, default=100, metavar="N", help="Default: 100.")
     add("--seed", type=int, default=0, metavar="N", help="Of the first episode. Default: 0.")
-    add_room_flags(parser, "the agent's own, else paper-8x8")
+    add_room_flags(parser, "the agent's own, else the game's")
     add("--json", action="store_true", help="Print the result as JSON.")
-    add_setting_flags(parser, Rules)
 
 
 def run(arguments: argparse.Namespace) -> int:
     from seldcore.navigation.evaluation import evaluate
 
-    options = room_options(arguments) | given_settings(arguments, Rules)
+    options = room_options(arguments)
     with progress_bar("Playing") as progress:
         result = evaluate(arguments.agent, arguments.episodes, arguments.seed, progress, **options)
     summary = {"agent": arguments.agent, **result.summary()}
@@ -36,6 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _table(summary: dict[str, Any]) -> str:
     rows = {
         "Wins": f"{summary['wins']} of {summary['episodes']} ({summary['win_rate']:.1%})",
+        "Lost, out of steps": f"{summary['losses']}, {summary['timeouts']}",
         "Mean steps": f"{summary['mean_steps']:.1f}",
     }
     if summary["steps_over_fewest"]:

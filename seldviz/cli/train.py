@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from seldcore.agents.run_files import Metrics
 from seldcore.agents.settings import TrainingSettings
 from seldcore.errors import InputError
-from seldcore.navigation.settings import Rules, Senses
+from seldcore.navigation.settings import Senses
 from seldviz.cli.room_flags import add_room_flags, room_options
 from seldviz.cli.terminal import add_overwrite_flag, add_setting_flags, given_settings, new_bar
 
@@ -37,13 +37,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--steps", type=int, metavar="N", help="Stop at this many steps, for a repeatable run.")
     add_overwrite_flag(parser)
-    add_room_flags(parser, "paper-8x8")
+    add_room_flags(parser, "the game's")
     add_setting_flags(parser, TrainingSettings)
-    add_setting_flags(parser, Rules)
     add_setting_flags(parser, Senses, ["observation_s"])
     parser.epilog = (
-        "The defaults shown are the default preset's, except that it trains with --max-steps 100. "
-        "Both presets train with --dense-reward 1."
+        "The defaults shown are the default preset's, except that it trains find with "
+        "--max-steps 100. Both presets train with --dense-reward 1."
     )
 
 
@@ -52,7 +51,6 @@ def run(arguments: argparse.Namespace) -> int:
         if (value := getattr(arguments, name)) is not None and not 0 < value < math.inf:
             raise InputError(f"--{name} cannot be {value}; give a number above 0.")
     options = room_options(arguments)
-    options |= given_settings(arguments, Rules) | given_settings(arguments, Senses)
 
     from seldcore.agents.run import Run
 
@@ -66,6 +64,8 @@ def run(arguments: argparse.Namespace) -> int:
             training.planned_s = counts.time_s + 60 * (arguments.minutes or MINUTES)
         if training.resumed:
             print(f"Resuming {arguments.output} at step {counts.steps:,}.", file=sys.stderr)
+        if training.trainer.shortcoming:
+            print(training.trainer.shortcoming, file=sys.stderr)
         by_steps = arguments.steps and not arguments.minutes
         end_s = math.inf if by_steps else training.planned_s
         _train(training, end_s, arguments.steps or math.inf, interrupted)

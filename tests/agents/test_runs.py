@@ -91,7 +91,7 @@ def foreign(path):
 
 
 def newer(path):
-    path.write_bytes(path.read_bytes().replace(b'"version":"1"', b'"version":"2"'))
+    path.write_bytes(path.read_bytes().replace(b'"version":"2"', b'"version":"3"'))
 
 
 def misshapen(path):

@@ -7,7 +7,10 @@ import pytest
 
 MODULES = [
     *(f"navigation.{name}" for name in ("environment", "vector_environment", "evaluation")),
-    *(f"navigation.{name}" for name in ("games", "world", "scenes", "scene_files")),
+    *(
+        f"navigation.{name}"
+        for name in ("games.find", "two_players", "world", "scenes", "scene_files")
+    ),
     *("agents", "agents.agent", "agents.networks"),
 ]
 

@@ -118,10 +118,11 @@ def test_geometry_agrees_with_shapely(x0, y0, x1, y1):
     plan, floor = np.array(L_SHAPE, float), shapely.Polygon(L_SHAPE)
     start = shapely.Point(x0, y0)
     signed_m = floor.exterior.distance(start) * (1 if floor.contains(start) else -1)
-    assert clearance_m(plan, x0, y0) == pytest.approx(signed_m, abs=1e-9)
+    faces = np.hstack([plan, np.roll(plan, -1, axis=0)])
+    assert clearance_m(faces, x0, y0) == pytest.approx(signed_m, abs=1e-9)
     nearest_m = floor.exterior.distance(shapely.LineString([(x0, y0), (x1, y1)]))
     if signed_m > 0.15 and abs(nearest_m - 0.15) > 1e-9:
-        assert keeps_clear(plan, x0, y0, x1, y1, 0.15) == (nearest_m > 0.15)
+        assert keeps_clear(faces, x0, y0, x1, y1, 0.15) == (nearest_m > 0.15)
 
 
 @given(st.integers(0, 5), coordinates, coordinates)

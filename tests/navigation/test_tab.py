@@ -287,10 +287,13 @@ def test_playing_by_ear_gives_nothing_away_until_the_reveal(tab):
     tab.view.setFocus()
     tab.press(Key.Key_Left, Key.Key_E)
     tab.until(lambda: tab.page.baselines.steps)
-    oracle_steps, random_steps = tab.page.baselines.steps
+    oracle_steps, rule, random_steps, _ = tab.page.baselines.steps
     assert picture() != hidden
     assert oracle_steps < random_steps
-    assert f": {oracle_steps}. Random: {random_steps:.0f}" in tab.page.scoreboard.detail.text()
+    assert (
+        tab.page.scoreboard.detail.text()
+        == f"Oracle: {oracle_steps}. Rule: {rule}. Random: {random_steps:.0f}."
+    )
 
 
 def test_the_panels_and_the_saved_sound_follow_a_half_turn(

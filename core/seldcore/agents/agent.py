@@ -16,6 +16,7 @@ from seldcore.agents.separation import separated_blocks
 from seldcore.agents.settings import TrainingSettings
 from seldcore.errors import InputError
 from seldcore.files import PathLike
+from seldcore.navigation.games.registry import as_stored, game_name
 
 
 class TrainedAgent:
@@ -34,8 +35,10 @@ class TrainedAgent:
     def __init__(self, name: PathLike, env_options: Mapping[str, Any]) -> None:
         path = weights_path(name)
         tensors, self.description = checkpoints.read_checkpoint(path)
-        self.env_options = overridden(self.description["environment"], env_options)
+        self.env_options = overridden(as_stored(self.description["environment"]), env_options)
         self.description["environment"] = dict(self.env_options)
+        if env_options.get("game") is not None:
+            self.description["environment"]["game"] = game_name(env_options["game"])
         self.settings = TrainingSettings().changed(self.description["settings"])
         self.history = rows_of(tensors["history"].tolist()) if "history" in tensors else []
         self.network = new_network(self.settings, self.env_options)
@@ -107,17 +110,15 @@ class TrainedAgent:
         checkpoints.write_checkpoint(path, tensors, self.description, overwrite=overwrite)
 
     def _batched(self, observation: Any) -> Any:
-        with_pose = isinstance(observation, Mapping)
-        sound = np.array(observation["sound"] if with_pose else observation, np.float32, order="C")
-        if sound.ndim != 2 or len(sound) != 2 or not sound.size or not np.isfinite(sound).all():
+        parts = observation if isinstance(observation, Mapping) else {"sound": observation}
+        batch = {name: np.array([part], np.float32, order="C") for name, part in parts.items()}
+        sound = batch["sound"][0]
+        stereo = sound.ndim == 2 and len(sound) == 2 and sound.size and np.isfinite(sound).all()
+        if not (stereo or self.description.get("wrapped")):
             raise InputError(
                 f"An observation of shape {sound.shape} is not finite stereo; give (2, samples)."
             )
-        if not self.network.needs_pose:
-            return sound[None]
-        if not with_pose:
-            raise InputError("This agent needs its pose; make the room with its env_options.")
-        return {"sound": sound[None], "pose": np.array([observation["pose"]], np.float32)}
+        return self.network.inputs(batch)
 
 
 def weights_path(name: PathLike) -> Path:

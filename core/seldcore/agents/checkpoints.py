@@ -17,7 +17,8 @@ from seldcore.errors import InputError
 from seldcore.files import PathLike, explaining_reads, require_version
 from seldcore.outputs import Purpose, atomic_write
 
-FORMAT, VERSION = "seldviz agent", 1
+FORMAT, VERSION = "seldviz agent", 2
+"""Version 2 adds games and senses to the options. One that names no game means `find`."""
 MAX_BYTES = 2**28
 _AGENT = Purpose("a saved agent", lambda file: "history" not in read_checkpoint(file)[0])
 

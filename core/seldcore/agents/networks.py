@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from seldcore.agents.belief import Body
 from seldcore.agents.replay import ReplayBatch
 from seldcore.agents.settings import PRESETS, TrainingSettings
+from seldcore.errors import InputError
 from seldcore.navigation.settings import Rules, Senses
 
 Encoder = Callable[[Any, np.ndarray, np.ndarray], np.ndarray]
@@ -54,6 +55,8 @@ class QNetwork(nn.Module):
 
     q: nn.Module
     needs_pose: ClassVar[bool] = False
+    needs_cue: ClassVar[bool] = False
+    """With either of these, its encoder is given the whole dictionary, and not the sound alone."""
 
     def __init__(self, body: Body) -> None:
         super().__init__()
@@ -62,6 +65,16 @@ class QNetwork(nn.Module):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    def inputs(self, observations: Any) -> Any:
+        """What its encoder takes from a batch of observations."""
+        parts = observations if isinstance(observations, Mapping) else {"sound": observations}
+        for name, needed in (("pose", self.needs_pose), ("cue", self.needs_cue)):
+            if needed and name not in parts:
+                raise InputError(
+                    f"This agent needs its {name}; make the room with its env_options."
+                )
+        return parts if self.needs_pose or self.needs_cue else parts["sound"]
 
     def encoder(self, rooms: int) -> Encoder:
         """Make the function that turns observations into states. It may remember earlier steps.

@@ -33,7 +33,7 @@ class Remixer:
         # While it walks, a source is nearly always dead ahead, which would teach little.
         new_direction = np.where(self._was_alone, actions >= Action.RIGHT, True)
         for room in np.flatnonzero(envs.alone & new_direction):
-            self._solos[envs.kinds[room]].append(envs.observations[room, :, :samples].copy())
+            self._solos[envs.kinds[room]].append(envs.sound[room, :, :samples].copy())
         self._was_alone = envs.alone
         steps_each = 64 if updates < 100 else 400
         # Only excerpts from one kind of room are mixed with each other.

@@ -8,14 +8,23 @@ from typing import Any, Self
 
 import filelock
 import torch
+from gymnasium.vector import VectorEnv
 
 from seldcore.agents import checkpoints, run_files
 from seldcore.agents.run_files import SETTINGS, WEIGHTS, Metrics
-from seldcore.agents.run_options import comparisons, storable, with_layout
+from seldcore.agents.run_options import (
+    comparisons,
+    options_of_game,
+    replaced,
+    storable,
+    with_layout,
+)
 from seldcore.agents.settings import LIVE_SETTINGS, PRESETS, TrainingSettings, training_settings
 from seldcore.agents.training import Counts, Trainer
+from seldcore.agents.training_environments import Wrapped, options_of_env
 from seldcore.errors import InputError
 from seldcore.files import PathLike, explaining_writes
+from seldcore.navigation.games.registry import as_stored
 from seldcore.outputs import FileInTheWay, FileInUse
 
 SAVE_EVERY_S = 2.0
@@ -33,7 +42,11 @@ class Run:
     folder : str or path
         Where the settings, the metrics and the weights are kept.
     env_options : dict, optional
-        Options of the environment, as numbers, words and paths.
+        Options of the environment, as numbers, words and paths. A `game` of your own is kept by
+        its name, and must be given again to resume.
+    env : gymnasium.Env, VectorEnv or callable, optional
+        In place of `env_options`: an `OtoWorld` in any wrappers, which is copied for each room; a
+        function that makes one; or a wrapped vector environment. It must be given again to resume.
     overwrite : bool
         Whether it may replace a settings.toml or metrics.csv that is not its own.
     **changes
@@ -60,6 +73,7 @@ class Run:
         folder: PathLike,
         env_options: Mapping[str, Any] | None = None,
         *,
+        env: Wrapped | None = None,
         overwrite: bool = False,
         **changes: Any,
     ) -> None:
@@ -68,7 +82,10 @@ class Run:
         self.history: list[Metrics] = []
         self.planned_s = 0.0
         """The training time at which the latest command meant to stop."""
-        options = storable(env_options or {})
+        if env is not None and env_options:
+            raise InputError("env has its own options; give those to it, and leave these out.")
+        given = options_of_env(env) if env is not None else env_options or {}
+        options, self._env, self._game = storable(given), env, given.get("game")
         run_files.require_room_for_run(self.folder, self.resumed, overwrite)
         if self.resumed:
             self._lock = self._locked()
@@ -129,10 +146,18 @@ class Run:
             run_files.write_settings(self.folder, self.trainer.settings, self.env_options)
 
     def _begin(self, options: dict[str, Any], changes: Mapping[str, Any]) -> None:
+        if isinstance(self._env, VectorEnv):
+            changes = {"rooms": self._env.num_envs, **changes}
         settings = training_settings(**changes)
-        options = PRESETS[settings.preset].env_options | options
-        self.env_options = with_layout(options, settings.seed)
-        self.trainer = Trainer(settings, self.env_options)
+        presets = PRESETS[settings.preset].env_options if self._env is None else {}
+        self._game = game = self._game or options.get("game") or presets.get("game")
+        options = presets | replaced(options_of_game(game), options)
+        self.env_options = with_layout(options, game, settings.seed)
+        self.trainer = self._new_trainer(settings)
+
+    def _new_trainer(self, settings: TrainingSettings, counts: Counts | None = None) -> Trainer:
+        options = as_stored(self.env_options) | ({"game": self._game} if self._game else {})
+        return Trainer(settings, options, counts, self._env)
 
     def _resume(self, options: dict[str, Any], changes: Mapping[str, Any]) -> None:
         path = self.folder / WEIGHTS
@@ -155,8 +180,11 @@ class Run:
                 )
         for name, (kept, given) in comparisons(self.env_options, options).items():
             self._require_same(name, kept, given)
+        if description.get("wrapped", False) != (self._env is not None):
+            wanted = "give it as env again" if self._env is None else "leave env out"
+            raise InputError(f"{self.folder} began in another kind of environment; {wanted}.")
         counts = Counts(**description["counts"])
-        self.trainer = Trainer(self._changed(settings, changes), self.env_options, counts)
+        self.trainer = self._new_trainer(self._changed(settings, changes), counts)
         self.planned_s = description["planned_s"]
         self.history = run_files.rows_of(tensors["history"].tolist())
         checkpoints.restore_learner(self.trainer.learner, tensors, path)
@@ -200,6 +228,7 @@ class Run:
             "environment": self.env_options,
             "counts": dataclasses.asdict(self.trainer.counts),
             "planned_s": self.planned_s,
+            "wrapped": self._env is not None,
         }
         checkpoints.write_checkpoint(self.folder / WEIGHTS, tensors, description, overwrite=True)
         self._weights_are_behind = False

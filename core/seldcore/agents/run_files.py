@@ -13,7 +13,8 @@ from seldcore.files import (
 from seldcore.outputs import Output, Purpose, require_writable, write_csv, write_document
 
 SETTINGS, METRICS, WEIGHTS = "settings.toml", "metrics.csv", "weights.safetensors"
-_KIND, _VERSION = "training run", 1
+_KIND, _VERSION = "training run", 2
+"""Version 2 adds games and senses to the options. One that names no game means `find`."""
 RUN_WEIGHTS = Purpose("a training run's weights")
 _NEW_RUN = Purpose("a new run", irreplaceable=f"exists, but there is no {WEIGHTS} to go on from")
 

@@ -13,7 +13,8 @@ from seldcore.agents.networks import new_network, one_thread
 from seldcore.agents.replay import Replay
 from seldcore.agents.run_files import Metrics
 from seldcore.agents.settings import TrainingSettings
-from seldcore.agents.training_environments import TrainingEnvironments, ValidationSet
+from seldcore.agents.training_environments import TrainingEnvironments, ValidationSet, Wrapped
+from seldcore.navigation.games import make_game
 
 
 @dataclass
@@ -33,12 +34,13 @@ class Trainer:
         settings: TrainingSettings,
         env_options: Mapping[str, Any],
         counts: Counts | None = None,
+        env: Wrapped | None = None,
     ) -> None:
         self.settings, self.counts = settings, counts or Counts()
         self._rng = np.random.default_rng([settings.seed, self.counts.steps])
         # Far from the small seeds on which agents are evaluated.
         seed = int(self._rng.integers(2**48, 2**49))
-        self.envs = TrainingEnvironments(settings, env_options, seed)
+        self.envs = TrainingEnvironments(settings, env_options, seed, env)
         self.validation = ValidationSet(self.envs.options)
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
         self.network = new_network(settings, env_options).to(self._device)
@@ -55,6 +57,18 @@ class Trainer:
         self._has_finished = np.zeros(settings.rooms, bool)
         self._losses: list[float] = []
 
+    @property
+    def shortcoming(self) -> str:
+        """A sentence on what the game needs and this kind of agent lacks, if there is anything."""
+        game, preset = make_game(self.envs.options.get("game")), self.settings.preset
+        with torch.no_grad():
+            known = self.network(torch.from_numpy(self._states[:1]).to(self._device)).shape[1]
+        if unknown := game.action_names[known:]:
+            return f"The {preset} agent cannot {' or '.join(unknown)}, which this game needs."
+        if game.cue_s and not self.network.needs_cue:
+            return f"The {preset} agent does not hear the cue, which this game needs."
+        return ""
+
     def step(self) -> None:
         """One action in every room, and the learning that falls due."""
         began = time.perf_counter()
@@ -66,13 +80,14 @@ class Trainer:
         settings, envs, counts = self.settings, self.envs, self.counts
         states, rooms = self._states, settings.rooms
         with torch.no_grad():
-            best = self.network(torch.from_numpy(states).to(self._device)).argmax(dim=1).cpu()
+            values = self.network(torch.from_numpy(states).to(self._device)).cpu().numpy()
         exploring = self._rng.random(rooms) < settings.epsilon(counts.steps)
-        self._actions = np.where(exploring, self._rng.integers(4, size=rooms), best.numpy())
+        at_random = self._rng.integers(values.shape[1], size=rooms)
+        self._actions = np.where(exploring, at_random, values.argmax(axis=1))
 
         last, limit = envs.over, self.learner.reward_limit
-        rewards, won = envs.step(self._actions)
-        self._replay.add(states, last, self._actions, rewards.clip(-limit, limit), won)
+        rewards, ended, won = envs.step(self._actions)
+        self._replay.add(states, last, self._actions, rewards.clip(-limit, limit), ended)
         self._tally(~last, rewards, won)
         self._states = self._listen()
 
@@ -80,7 +95,9 @@ class Trainer:
         counts.remixes += self.learner.learn_from_sound(envs, self._actions, counts.remixes)
 
     def _listen(self) -> np.ndarray:
-        return self._encode(self.envs.observations, self._actions, self.envs.fresh)
+        return self._encode(
+            self.network.inputs(self.envs.observations), self._actions, self.envs.fresh
+        )
 
     def _learn(self, steps: int) -> None:
         settings, replay, size = self.settings, self._replay, self.settings.batch_size

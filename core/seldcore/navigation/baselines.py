@@ -1,11 +1,16 @@
 """The agents that need no training, by name. `evaluate`, its command and the tab offer them all."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from seldcore.navigation.episodes import Agent
+from seldcore.navigation.game_search import search_game
+from seldcore.navigation.games import Game, GoalGame
 from seldcore.navigation.planning import EXACT_SOURCES, MAX_POSES, plan_route
+from seldcore.navigation.settings import Rules, Senses
 from seldcore.navigation.world import Action, World
 
 _IDLE_STEPS = 1000
@@ -24,13 +29,30 @@ class RandomAgent:
         self._rng, self._seed = np.random.default_rng(self._seed), self._seed + 1
 
     def act(self, world: World) -> int:
-        return int(self._rng.integers(len(Action)))
+        return int(self._rng.integers(len((world.game or Game).action_names)))
+
+
+class RuleAgent:
+    """Plays any game by that game's `hearing_rule`."""
+
+    def __init__(self) -> None:
+        self.meet(Game(), Rules(), Senses())
+
+    def meet(self, game: Game, rules: Rules, senses: Senses) -> None:
+        self._rule = game.hearing_rule(rules, senses)
+
+    def reset(self) -> None:
+        self._rule.reset()
+
+    def act(self, observation: Any) -> int:
+        return self._rule.act(observation)
 
 
 class OracleAgent:
     """Walks a shortest route, and plans again whenever things are not where it expects them.
 
-    `max_poses` bounds each search.
+    `max_poses` bounds each search. In a `GoalGame` it searches the game itself, and so foresees
+    what the sources will do.
     """
 
     sees_world = True
@@ -47,15 +69,23 @@ class OracleAgent:
 
     def act(self, world: World) -> int:
         expected = self._expected
-        if expected is None or not self._actions or not _same_places(world, expected):
+        surprised = expected is None or not self._actions or not _same_places(world, expected)
+        if isinstance(world.game, GoalGame):
+            if surprised:
+                self._actions, self.exact = search_game(world, world.game), False
+            self._expected = world.fork()
+            world.game.step(self._expected, np.array(self._actions[:1]))
+            return self._actions.pop(0)
+        if expected is None or surprised:
             still = expected is None or np.array_equal(world.sources[0], expected.sources[0])
-            still = still and not world.rules.source_step_m
+            still = still and not (world.rules.source_step_m or world.rules.slip)
             # An exact search that has given up once would only do so again.
             route = plan_route(world, 0, still and not self._gave_up, self._max_poses)
             self._gave_up = not route.exact and world.sounding[0].sum() <= EXACT_SOURCES
             self.exact &= route.exact
             self._actions = route.actions or [Action.LEFT] * _IDLE_STEPS
             expected = self._expected = world.fork()
+            expected.rules = replace(world.rules, slip=0.0)
         action = self._actions.pop(0)
         expected.move_agents(np.array([action]))
         return int(action)
@@ -68,6 +98,7 @@ def _same_places(world: World, other: World) -> bool:
 
 BASELINES: dict[str, Callable[[int], Agent]] = {
     "random": RandomAgent,
+    "rule": lambda seed: RuleAgent(),
     "oracle": lambda seed: OracleAgent(),
 }
 """For each lower-case name, what makes that agent from a seed."""

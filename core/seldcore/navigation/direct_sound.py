@@ -1,17 +1,63 @@
-"""The two microphones in an anechoic room, where a response is so short that no FFT is quicker."""
+"""The two ears in an anechoic room, where a response is so short that no FFT is quicker."""
 
 import math
 
 import numpy as np
+import scipy.fft
 from numba import njit
 
-from seldcore.simulation.acoustics import LEAD, TAIL, delay_filters
+from seldcore.audio.binaural import TAPS
+from seldcore.navigation.microphones import HeadEars
+from seldcore.simulation.acoustics import LEAD, TAIL, Acoustics, delay_filters
+from seldcore.simulation.diffraction import shadow_gains, shortest_ways
 from seldcore.simulation.floor_plans import in_sight
 from seldcore.simulation.image_sources import NEAREST_M
 from seldcore.simulation.low_cut import cut_lows
+from seldcore.spatial.directions import to_vectors
 
 _FILTERS = delay_filters(np.linspace(0, 1, 513)).astype(np.float32)
 _TAPS = 2 * LEAD + 1
+_FFT = 128
+_SPECTRA = scipy.fft.rfft(_FILTERS, _FFT)
+PLAIN_PATHS = np.empty((0, 0, 2)), np.empty((0, 0, 2, _TAPS), np.float32)
+"""In place of `shaped_paths`, where every path is straight and ends at a bare microphone."""
+MAX_HEAD_RATE = 16_000
+"""Above this rate, a head's responses are longer than the filters here."""
+
+
+def head_spectra(head: HeadEars) -> np.ndarray:
+    """(360, 2, bins): what a head does to sound from each degree of azimuth, less its delay."""
+    responses = head.nearest(to_vectors(np.arange(360), 0))
+    middles = responses[..., TAPS // 4 - LEAD :][..., :_TAPS] * np.hanning(_TAPS) ** 0.25
+    centred = np.roll(np.pad(middles, [(0, 0), (0, 0), (0, _FFT - _TAPS)]), -LEAD, axis=2)
+    return scipy.fft.rfft(centred.astype(np.float32))
+
+
+def shaped_paths(
+    acoustics: Acoustics,
+    sources: np.ndarray,
+    ears: np.ndarray,
+    heading_deg: np.ndarray,
+    head: np.ndarray | None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The length and the filter of each path, as (copies, sources, 2) and (..., taps).
+
+    The paths bend if the room lets them. `head` is from `head_spectra`.
+    """
+    room, starts, ends = acoustics.room, sources[:, :, None], ears[:, None]
+    way_m, last = shortest_ways(room.faces, room.edges, starts, ends)
+    bent = (last != starts).any(axis=-1)
+    if not room.diffraction:
+        way_m[bent] = np.inf
+    fractions = np.modf(way_m * acoustics.samples_per_m)[0]
+    spectra = _SPECTRA[np.rint(fractions * (len(_FILTERS) - 1)).astype(int)]
+    detour_m = (way_m - np.linalg.norm(starts - ends, axis=-1))[bent]
+    hertz = np.maximum(np.fft.rfftfreq(_FFT, 1 / acoustics.sample_rate), 1)
+    spectra[bent] *= shadow_gains(detour_m, hertz, room.sound_speed_m_s)
+    if head is not None:
+        azimuth_deg = np.angle((last - ends) @ (1, 1j), deg=True) - heading_deg[:, None, None]
+        spectra *= head[np.rint(azimuth_deg).astype(int) % 360, [0, 1]]
+    return way_m, np.ascontiguousarray(scipy.fft.irfft(spectra)[..., :_TAPS])
 
 
 def running_sums(loop: np.ndarray) -> np.ndarray:
@@ -19,9 +65,8 @@ def running_sums(loop: np.ndarray) -> np.ndarray:
     return np.cumsum(loop - loop.mean(dtype=float), dtype=float).astype(np.float32)
 
 
-def blank_low_cut_table(plan: np.ndarray, samples_per_m: float) -> np.ndarray:
+def blank_low_cut_table(longest_m: float, samples_per_m: float) -> np.ndarray:
     """The low cut's four segments for each delay in whole samples, NaN until first needed."""
-    longest_m = math.hypot(*np.ptp(plan, axis=0))
     return np.full((int(longest_m * samples_per_m) + 1, 4), np.nan, np.float32)
 
 
@@ -29,6 +74,7 @@ def blank_low_cut_table(plan: np.ndarray, samples_per_m: float) -> np.ndarray:
 def add_direct_sound(
     places: tuple[np.ndarray, ...],
     sounds: tuple[np.ndarray, ...],
+    paths: tuple[np.ndarray, np.ndarray],
     sample_rate: int,
     samples_per_m: float,
     low_cut: np.ndarray,
@@ -36,23 +82,35 @@ def add_direct_sound(
     heard: np.ndarray,
 ) -> None:
     """`sounds` starts with all the loops end to end, and then their `running_sums`."""
-    plan, ears, sources, sounding = places
+    (faces, ears, sources, sounding, calling, gains), (ways_m, filters) = places, paths
     samples, sums, starts, lengths, playing, cursors = sounds
     for row, copy in enumerate(copies):
         for source in np.flatnonzero(sounding[copy]):
+            if not calling[copy, source]:
+                continue
             (x, y), first = sources[copy, source], starts[playing[copy, source]]
             loop, cursor = (
                 slice(first, first + lengths[playing[copy, source]]),
                 cursors[copy, source],
             )
             for ear, (ear_x, ear_y) in enumerate(ears[copy]):
-                distance_m = math.hypot(x - ear_x, y - ear_y)
+                shaped = len(filters) > 0
+                distance_m = (
+                    ways_m[row, source, ear] if shaped else math.hypot(x - ear_x, y - ear_y)
+                )
                 delay, wet = distance_m * samples_per_m, heard[row, source % heard.shape[1], ear]
                 # A game of the user's own may put a source outside the room.
-                if not (delay < len(low_cut) and in_sight(plan, x, y, ear_x, ear_y)):
+                if not (delay < len(low_cut) and (shaped or in_sight(faces, x, y, ear_x, ear_y))):
                     continue
-                whole, gain = int(delay), np.float32(1 / max(distance_m, NEAREST_M))
-                taps = gain * _FILTERS[round((delay - whole) * (len(_FILTERS) - 1))]
+                whole, gain = (
+                    int(delay),
+                    np.float32(gains[copy, source] / max(distance_m, NEAREST_M)),
+                )
+                if shaped:
+                    taps = gain * filters[row, source, ear]
+                    gain = taps.sum()  # the low cut sees only the lowest frequencies
+                else:
+                    taps = gain * _FILTERS[round((delay - whole) * (len(_FILTERS) - 1))]
                 dry = _stretch(samples[loop], cursor - whole - _TAPS + 1, len(wet) + _TAPS - 1)
                 _add_filtered(dry, taps[::-1], wet)
                 summed = _stretch(sums[loop], cursor - whole - TAIL, len(wet) + whole + TAIL)

@@ -6,12 +6,13 @@ import gymnasium
 import numpy as np
 
 from seldcore.navigation.episodes import row_of
-from seldcore.navigation.random_episodes import RandomEpisodes
-from seldcore.navigation.world import Action
+from seldcore.navigation.random_episodes import RandomEpisodes, info_of
 
 
 class OtoWorld(gymnasium.Env):
     """An agent with two ears walks to each sound in a room and turns it off.
+
+    That is the game `find`, which is described here. For the others, see `games.GAMES`.
 
     Actions: 0 forward, 1 backward, 2 turn right, 3 turn left. A move that would come within 0.15 m
     of a wall leaves the agent where it is.
@@ -24,16 +25,18 @@ class OtoWorld(gymnasium.Env):
     terminates when all are off, and is truncated after `max_steps`.
 
     Info: `position`, `heading_deg` (counter-clockwise from +x) and `sources` (the x, y of those
-    that still sound). With a row for every source: `source_positions`, `sounding`, `sound_indices`
-    (into `sound_names`) and, with `separate_sources`, `source_signals`, which sum to the sound.
+    that still sound), and `won` and `lost`, which are true only on the step that wins or loses.
+    With a row for every source: `source_positions`, `sounding`, `calling`, `sound_indices` (into
+    `sound_names`) and, with `separate_sources`, `source_signals`.
 
     Parameters
     ----------
     render_mode : {None, "rgb_array"}
         With "rgb_array", `render` gives the room from above as (480, 480, 3) bytes.
     **options
-        The fields of `Rules` and `Senses`; `room` and the options of `make_room`; `sounds`; a
-        `game`; and `source_positions`, `position` and `heading_deg`, which `reset` takes too.
+        The fields of `Rules` and `Senses`; `room` and the options of `make_room`; `sounds`;
+        `game`, as a name, "module:Class" or a `Game`; and `source_positions`, `position` and
+        `heading_deg`, which `reset` takes too.
         Lengths are in metres, angles in degrees and times in seconds.
 
     Examples
@@ -51,7 +54,7 @@ class OtoWorld(gymnasium.Env):
         self.world, self.game = self.episodes.world, self.episodes.game
         self.senses, self.sound_names = self.episodes.senses, self.episodes.sound_names
         self.observation_space = self.episodes.observation_space
-        self.action_space = gymnasium.spaces.Discrete(len(Action))
+        self.action_space = gymnasium.spaces.Discrete(len(self.game.action_names))
         self.metadata = {**self.metadata, "render_fps": 1 / self.senses.observation_s}
 
     def reset(
@@ -62,9 +65,9 @@ class OtoWorld(gymnasium.Env):
         return self._observe()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        rewards, won, out_of_steps = self.episodes.step(action)
+        rewards, ended, out_of_steps = self.episodes.step(action)
         observation, info = self._observe()
-        return observation, float(rewards[0]), bool(won[0]), bool(out_of_steps[0]), info
+        return observation, float(rewards[0]), bool(ended[0]), bool(out_of_steps[0]), info
 
     def render(self) -> np.ndarray | None:
         from seldcore.navigation.picture import picture
@@ -73,4 +76,4 @@ class OtoWorld(gymnasium.Env):
 
     def _observe(self) -> tuple[Any, dict[str, Any]]:
         observations, info = self.episodes.observe(self.episodes.all_copies)
-        return row_of(observations, 0), row_of(info, 0)
+        return row_of(observations, 0), info_of(info, 0)

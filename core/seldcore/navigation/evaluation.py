@@ -2,10 +2,12 @@
 
 import os
 import pkgutil
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import gymnasium
 import numpy as np
 from gymnasium.utils.seeding import np_random
 
@@ -15,6 +17,8 @@ from seldcore.navigation.baselines import BASELINES, OracleAgent
 from seldcore.navigation.environment import OtoWorld
 from seldcore.navigation.episodes import Agent, Episodes
 from seldcore.navigation.games import Game
+from seldcore.navigation.games.registry import users_class
+from seldcore.navigation.random_episodes import RandomEpisodes
 from seldcore.navigation.scene_files import with_saved_game
 from seldcore.progress import Progress, reporting, unreported
 
@@ -30,7 +34,8 @@ class Evaluation:
 
     Attributes
     ----------
-    won : ndarray of bool
+    won, lost : ndarray of bool
+        An episode that is neither ran out of steps.
     steps : ndarray of int
     fewest_steps : ndarray of float
         The oracle's steps on the same layout, or NaN where it found no way.
@@ -45,6 +50,7 @@ class Evaluation:
     fewest_steps: np.ndarray
     rewards: np.ndarray
     exact: bool
+    lost: np.ndarray
 
     def summary(self) -> dict[str, Any]:
         """Totals and means as plain numbers. A lost episode counts with all its steps."""
@@ -54,6 +60,8 @@ class Evaluation:
             "episodes": len(self.won),
             "wins": int(self.won.sum()),
             "win_rate": float(self.won.mean()),
+            "losses": int(self.lost.sum()),
+            "timeouts": int((~self.won & ~self.lost).sum()),
             "mean_steps": float(self.steps.mean()),
             "mean_fewest_steps": fewest,
             "steps_over_fewest": float(self.steps[known].mean()) / fewest if fewest else None,
@@ -75,6 +83,7 @@ def evaluate(
     episodes: int = 100,
     seed: int = 0,
     progress: Progress = unreported,
+    env: gymnasium.Env | None = None,
     **options: Any,
 ) -> Evaluation:
     """Play seeded episodes, so that all agents meet the same layouts and sounds.
@@ -82,15 +91,18 @@ def evaluate(
     Parameters
     ----------
     agent : str, path or Agent
-        A name in `BASELINES` ("random", "oracle"), "pretrained", a run's folder, a saved agent, or
-        anything with `reset()` and `act(observation)`. An agent given by name or path plays with
-        the options that it was trained with, unless `options` replace them.
+        A name in `BASELINES` ("random", "rule", "oracle"), "pretrained", a run's folder, a saved
+        agent, or anything with `reset()` and `act(observation)`, which may be named as
+        "module:Class". An agent given by name or path plays with its own `env_options`, unless
+        `options` replace them.
     episodes : int
         How many to play, up to a million.
     seed : int
         The first episode's seed. Each later one has the next.
     progress : callable, optional
         Called with the share that is done, from 0 to 1.
+    env : gymnasium.Env, optional
+        An `OtoWorld` in any wrappers, to play in place of one that is made from `options`.
     **options
         The options of `OtoWorld`. A `room` file that was saved from the tab also gives its rules
         and sounds.
@@ -109,28 +121,67 @@ def evaluate(
     if seed < 0:
         raise InputError(f"seed cannot be {seed}; give a whole number from 0 up.")
     options = with_saved_game(options)
+    if env is not None:
+        if options or not isinstance(getattr(env, "unwrapped", None), OtoWorld):
+            raise InputError("env must be one OtoWorld, wrapped or not; give it the options too.")
+        options = _played(env).options
     if isinstance(agent, str | os.PathLike):
         agent, options = _named_agent(os.fspath(agent), seed, options)
-    played, rows = OtoWorld(**options).episodes, []
+    played, rows = _played(env or OtoWorld(**options)), []
     for episode_seed in reporting(range(seed, seed + episodes), progress):
-        played.reset(0, np_random(episode_seed)[0], reseeded=True)
-        fewest, exact = fewest_steps(played)
-        steps = sum(1 for _ in played.play(agent))
-        rows.append((played.won[0], steps, fewest, played.total_rewards[0], exact))
-    won, counts, fewests, rewards, exacts = map(np.array, zip(*rows, strict=True))
-    return Evaluation(won, counts, fewests, rewards, bool(exacts.all()))
+        if env is None:  # which renders no sound for an agent that would ignore it
+            played.reset(0, np_random(episode_seed)[0], reseeded=True)
+            fewest, exact = fewest_steps(played)
+            steps, reward = sum(1 for _ in played.play(agent)), played.total_rewards[0]
+        else:
+            observation, _ = env.reset(seed=episode_seed)
+            fewest, exact = fewest_steps(played)
+            steps, reward = _play_wrapped(env, agent, observation)
+        rows.append((played.won[0], steps, fewest, reward, exact, played.world.lost[0]))
+    won, counts, fewests, rewards, exacts, lost = map(np.array, zip(*rows, strict=True))
+    return Evaluation(won, counts, fewests, rewards, bool(exacts.all()), lost)
+
+
+def users_agent(name: str) -> Agent:
+    """An agent from "module:Class", which may also name a function that makes one."""
+    make = users_class(name)
+    try:
+        agent = make()
+    except TypeError as error:
+        raise InputError(f"{name} cannot be called without arguments ({error}).") from error
+    if not (hasattr(agent, "reset") and hasattr(agent, "act")):
+        raise InputError(f"{name} is not an agent; give it reset() and act(observation).")
+    return agent
+
+
+def _played(env: Any) -> RandomEpisodes:
+    return env.unwrapped.episodes
+
+
+def _play_wrapped(env: gymnasium.Env, agent: Agent, observation: Any) -> tuple[int, float]:
+    """The steps and the total reward of an episode, as the wrappers give them."""
+    played, steps, total, ended, truncated = _played(env), 0, 0.0, False, False
+    played.introduce(agent)
+    while not (ended or truncated):
+        seen = played.world if getattr(agent, "sees_world", False) else observation
+        observation, reward, ended, truncated, _ = env.step(agent.act(seen))
+        steps, total = steps + 1, total + float(reward)
+    return steps, total
 
 
 def _named_agent(name: str, seed: int, options: dict[str, Any]) -> tuple[Agent, dict[str, Any]]:
     """The agent, and the environment's options under which it is to play."""
-    if name.lower() in BASELINES:
+    own = re.fullmatch(r"[\w.]+:[\w.]+", name) and not Path(name).exists()
+    if own or name.lower() in BASELINES:
         # A seed of its own, or its actions would echo the draws that made the layout.
-        agent = BASELINES[name.lower()](seed + 2**32)
+        agent = users_agent(name) if own else BASELINES[name.lower()](seed + 2**32)
         return agent, getattr(agent, "env_options", {}) | options
     if name.lower() == "pretrained":
         name = "pretrained"
     elif not Path(name).exists():
         names = ", ".join(BASELINES)
-        raise InputError(f"{name} is not an agent; give {names}, pretrained or a RUN_DIR.")
+        raise InputError(
+            f"{name} is not an agent; give {names}, pretrained, a RUN_DIR or module:Class."
+        )
     trained = pkgutil.resolve_name(_LOADER)(name, **options)
     return trained, trained.env_options

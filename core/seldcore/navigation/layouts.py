@@ -1,5 +1,6 @@
 """Where the agent and the sources stand when an episode starts."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ def checked_points(room: Room, name: str, value: Any, ndim: int = 1) -> np.ndarr
         example = "[1, 2]" if ndim == 1 else "[[1, 2], [5, 3]]"
         raise InputError(f"{name} cannot be {value!r}; give x and y in metres, as {example}.")
     for x, y in points.reshape(-1, 2).tolist():
-        if clearance_m(room.plan, x, y) < WALL_MARGIN_M:
+        if clearance_m(room.faces, x, y) < WALL_MARGIN_M:
             raise InputError(
                 f"{name} ({x:g}, {y:g}) is outside the room or within {WALL_MARGIN_M} m of a "
                 "wall; move it further in."
@@ -37,7 +38,8 @@ def checked_points(room: Room, name: str, value: Any, ndim: int = 1) -> np.ndarr
 class LayoutSampler:
     """Draws layouts. What is given stays put, and the rest is random.
 
-    No two radii that it places overlap, and the agent starts outside them all.
+    No two radii that it places overlap, and the agent starts outside them all. A layout that is
+    not `fair` is drawn again, up to a limit.
     """
 
     def __init__(
@@ -47,9 +49,10 @@ class LayoutSampler:
         source_positions: Any = None,
         position: Any = None,
         heading_deg: Any = None,
+        fair: Callable[[Room, Rules, WorldState], bool] | None = None,
     ) -> None:
         walkable(room)
-        self._room, self._radius_m = room, rules.radius_m
+        self._room, self._rules, self._fair = room, rules, fair
         self._low, self._span = room.plan.min(axis=0), np.ptp(room.plan, axis=0)
         self._given = np.full((rules.n_sources + 1, 2), np.nan)
         self.sources_given = source_positions is not None
@@ -75,6 +78,13 @@ class LayoutSampler:
         self._spare = spare
 
     def draw(self, rng: np.random.Generator) -> WorldState:
+        for _ in range(_ATTEMPTS):
+            layout = self._any_layout(rng)
+            if not self._fair or self._fair(self._room, self._rules, layout):
+                break
+        return layout
+
+    def _any_layout(self, rng: np.random.Generator) -> WorldState:
         points = self._points(rng)
         points = self._spare.copy() if points is None else points
         heading_deg = 360 * rng.random() if self._heading_deg is None else self._heading_deg
@@ -85,7 +95,7 @@ class LayoutSampler:
             margin_m = _ROOMY_MARGIN_M if attempt < _ATTEMPTS // 3 else WALL_MARGIN_M
             count = min(8 * len(self._given) << attempt, 5000)
             candidates, points = self._low + self._span * rng.random((count, 2)), self._given.copy()
-            if _fill(self._room.plan, candidates, margin_m, self._radius_m, points):
+            if _fill(self._room.faces, candidates, margin_m, self._rules.radius_m, points):
                 return points
         return None
 
@@ -100,7 +110,7 @@ def _checked_heading(heading_deg: Any) -> float:
 def walkable(room: Room) -> shapely.Polygon:
     """Where things may stand. It must be all of one piece."""
     # Slightly more than the margin, because shapely approximates rounded corners by chords.
-    space = shapely.Polygon(room.plan).buffer(-1.01 * WALL_MARGIN_M)
+    space = room.outline.buffer(-1.01 * WALL_MARGIN_M)
     if space.is_empty or shapely.get_num_geometries(space) > 1:
         raise InputError(
             "Part of the room is too narrow for the agent to pass; "
@@ -111,7 +121,7 @@ def walkable(room: Room) -> shapely.Polygon:
 
 @njit(cache=True, nogil=True)
 def _fill(
-    plan: np.ndarray, candidates: np.ndarray, margin_m: float, radius_m: float, points: np.ndarray
+    faces: np.ndarray, candidates: np.ndarray, margin_m: float, radius_m: float, points: np.ndarray
 ) -> bool:
     """Give each NaN row of `points` the next candidate that fits. The last row is the agent."""
     agent, used = len(points) - 1, 0
@@ -121,7 +131,7 @@ def _fill(
                 return False
             x, y = candidates[used, 0], candidates[used, 1]
             used += 1
-            fits = clearance_m(plan, x, y) > margin_m
+            fits = clearance_m(faces, x, y) > margin_m
             for other in range(len(points)):
                 apart_m = radius_m if agent in (row, other) else 2 * radius_m
                 squared = (points[other, 0] - x) ** 2 + (points[other, 1] - y) ** 2

@@ -1,5 +1,6 @@
 """What the sources play: built-in sounds, files and arrays, made into loops of one loudness."""
 
+import glob
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -10,12 +11,14 @@ from seldcore.audio.fades import fade_in
 from seldcore.audio.reading import audio_files, read_mono, require_finite
 from seldcore.errors import InputError
 from seldcore.files import PathLike
+from seldcore.navigation.game_sounds import GAME_SOUNDS, TALKERS, game_sound
 from seldcore.simulation.sounds import BUILTIN_SOUNDS, builtin_sound
 
 Sound = PathLike | np.ndarray
-"""A built-in sound's name, a file, or samples that are already at the rate in use."""
+"""A built-in sound's name, a file, a pattern of files to join, or samples at the rate in use."""
 Sounds = Sound | Iterable[Sound] | Mapping[str, Sound]
 
+ALL_TALKERS = "talkers"
 RMS = 0.1
 SILENCE_DB = -45
 """Ends that are this far below a sound's loudest moment are cut off."""
@@ -47,19 +50,42 @@ def _named(sounds: Sounds) -> Mapping[str, Sound]:
         if not isinstance(sound, str | os.PathLike):
             named[f"sound {index + 1}"] = sound
             continue
-        for each in [sound] if is_builtin(sound) else audio_files([sound], recursive=True):
+        for each in _members(sound):
             named[f"{each} ({index + 1})" if str(each) in named else str(each)] = each
     return named
 
 
+def _members(sound: PathLike) -> Iterable[PathLike]:
+    if sound == ALL_TALKERS and not Path(sound).exists():
+        return TALKERS
+    return (
+        [sound] if is_builtin(sound) or _is_pattern(sound) else audio_files([sound], recursive=True)
+    )
+
+
 def is_builtin(sound: Sound) -> bool:
-    return isinstance(sound, str) and sound.lower() in BUILTIN_SOUNDS
+    return isinstance(sound, str) and sound.lower() in (*BUILTIN_SOUNDS, *GAME_SOUNDS)
+
+
+def _is_pattern(sound: PathLike) -> bool:
+    return "*" in str(sound) and not Path(sound).exists()
+
+
+def _joined(pattern: PathLike, sample_rate: int) -> np.ndarray:
+    """The files that match, one after another, such as all the words of one talker."""
+    paths = sorted(glob.glob(str(pattern), recursive=True))  # noqa: PTH207 (it may be absolute)
+    if not paths:
+        raise InputError(f"No file matches {pattern}; check the pattern.")
+    return np.concatenate(list(load_loops(paths, sample_rate).values()))
 
 
 def load_loop(sound: Sound, sample_rate: int, name: str = "The sound") -> np.ndarray:
     if is_builtin(sound):
-        return builtin_sound(str(sound).lower(), sample_rate)
+        made = builtin_sound if str(sound).lower() in BUILTIN_SOUNDS else game_sound
+        return made(str(sound).lower(), sample_rate)
     if isinstance(sound, str | os.PathLike):
+        if _is_pattern(sound):
+            return _joined(sound, sample_rate)
         if not Path(sound).suffix and not Path(sound).exists():
             raise InputError(
                 f"{sound} is not a file, a folder or a built-in sound; "

@@ -1,28 +1,62 @@
 """What the agent can listen with, and how the room's sound reaches it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
 import scipy.fft
+from numba import njit
 
-from seldcore.audio.binaural import binaural_filters
-from seldcore.audio.heads import Head
+from seldcore.audio.binaural import TAPS, binaural_filters
+from seldcore.audio.heads import Head, computed_head, read_sofa
+from seldcore.navigation.game_sounds import click
 from seldcore.navigation.loops import stretch
+from seldcore.navigation.settings import Senses
 from seldcore.navigation.world import EAR_HEIGHT_M, WorldState
-from seldcore.simulation.acoustics import Acoustics, ambix_gains, fft_size
+from seldcore.simulation.acoustics import Acoustics, ambix_gains, directions, fft_size
+from seldcore.spatial.grid import fibonacci_grid
 from seldcore.spatial.harmonics import channel_count
 
 Point = tuple[float, float, float]
+_REFLECTIONS_ORDER = 2
+"""Of the Ambisonics through which an agent's head hears the reflections."""
+CLICK_HEIGHT_M = 0.8
+"""A clicker is held low, where it does not drown its own echoes."""
+
+
+@lru_cache(maxsize=4)
+def load_head(name: str, sample_rate: int) -> Head | None:
+    """The head that `Senses.head` names."""
+    if name == "computed":
+        return computed_head(sample_rate)
+    return read_sofa(name, sample_rate) if name else None
+
+
+def through_ears(sound: np.ndarray, senses: Senses) -> np.ndarray:
+    """(..., 2, frames) with the ears swapped or blocked, as the senses say."""
+    if senses.swap_ears:
+        sound = sound[..., ::-1, :].copy()
+    if senses.blocked_ear != "none":
+        sound = sound * (np.array([["left"], ["right"]]) != senses.blocked_ear)
+    return sound
 
 
 def ear_positions(position: np.ndarray, heading_deg: np.ndarray, spacing_m: float) -> np.ndarray:
     """(..., 2, 2): the left ear's (x, y), then the right's."""
-    angle = np.radians(heading_deg)
-    ears = np.empty((*angle.shape, 2, 2))
-    ears[..., 0, 0], ears[..., 0, 1] = -np.sin(angle), np.cos(angle)
-    ears[..., 1, :] = -ears[..., 0, :]
-    return position[..., None, :] + spacing_m / 2 * ears
+    angle = np.radians(heading_deg).ravel()
+    ears = _beside(position.reshape(-1, 2), np.sin(angle), np.cos(angle), spacing_m / 2)
+    return ears.reshape(*position.shape[:-1], 2, 2)
+
+
+@njit(cache=True, nogil=True)
+def _beside(position: np.ndarray, sin: np.ndarray, cos: np.ndarray, side_m: float) -> np.ndarray:
+    ears = np.empty((len(position), 2, 2))
+    for row in range(len(position)):
+        x, y, dx, dy = position[row, 0], position[row, 1], -side_m * sin[row], side_m * cos[row]
+        ears[row, 0, 0], ears[row, 0, 1] = x + dx, y + dy
+        ears[row, 1, 0], ears[row, 1, 1] = x - dx, y - dy
+    return ears
 
 
 class Receiver(Protocol):
@@ -67,12 +101,54 @@ class Ambisonic:
         paths = acoustics.arrivals(source, raised(state.position), bounces)
         weights = ambix_gains(paths, self._order, state.heading_deg)
         ambix = acoustics.responses(paths, weights, self._exact)
-        if self._to_ears is None:
-            return ambix
-        frames = ambix.shape[1] + self._to_ears.shape[2]
-        size = fft_size(frames)
-        spectra = scipy.fft.rfft(self._to_ears, size) * scipy.fft.rfft(ambix, size)
-        return scipy.fft.irfft(spectra.sum(axis=1), size)[:, :frames]
+        return ambix if self._to_ears is None else _filtered(ambix, self._to_ears)
+
+
+class HeadEars:
+    """An agent's head. The direct sound takes the head's own nearest response.
+
+    Ambisonics would blur the delay between the ears at high frequencies, so only the reflections,
+    which are too many for a response each, go that way.
+    """
+
+    channels = 2
+
+    def __init__(self, head: Head) -> None:
+        self._vectors, self._reflected = head.vectors, Ambisonic(_REFLECTIONS_ORDER, head=head)
+        # They get the delay and the level of `binaural_filters`, so that the two parts fit.
+        arrival = int(np.argmax((head.responses**2).sum(axis=(0, 1))))
+        padded = np.pad(head.responses, [(0, 0), (0, 0), (TAPS // 4, TAPS)])
+        self._responses = padded[..., arrival : arrival + TAPS].astype(np.float32)
+        hertz = np.fft.rfftfreq(TAPS, 1 / head.sample_rate)
+        all_round = np.fft.rfft(self.nearest(fibonacci_grid().vectors))
+        self._responses /= np.sqrt(
+            np.mean(abs(all_round[..., (hertz > 200) & (hertz < 8000)]) ** 2)
+        )
+
+    def nearest(self, vectors: np.ndarray) -> np.ndarray:
+        """(directions, 2, TAPS) responses, each of which peaks a quarter of the way in."""
+        return self._responses[np.argmax(vectors @ self._vectors.T, axis=1)]
+
+    def response(
+        self, acoustics: Acoustics, source: Point, state: WorldState, bounces: range | None
+    ) -> np.ndarray:
+        bounces = bounces or range(1000)
+        later = range(max(bounces.start, 1), bounces.stop)
+        parts = [self._reflected.response(acoustics, source, state, later)]
+        direct = acoustics.arrivals(source, raised(state.position), range(1))
+        if 0 in bounces and len(direct.distance_m):
+            to_ears = self.nearest(directions(direct, state.heading_deg)).swapaxes(0, 1)
+            parts.append(_filtered(acoustics.responses(direct), to_ears))
+        frames = max(part.shape[1] for part in parts)
+        return np.sum([np.pad(part, [(0, 0), (0, frames - part.shape[1])]) for part in parts], 0)
+
+
+def _filtered(signals: np.ndarray, to_ears: np.ndarray) -> np.ndarray:
+    """(channels, frames) through (2, channels, taps) filters."""
+    frames = signals.shape[1] + to_ears.shape[2]
+    size = fft_size(frames)
+    spectra = scipy.fft.rfft(to_ears, size) * scipy.fft.rfft(signals, size)
+    return scipy.fft.irfft(spectra.sum(axis=1), size)[:, :frames]
 
 
 def raised(position: np.ndarray) -> Point:
@@ -85,9 +161,17 @@ def responses(
 ) -> dict[int, np.ndarray]:
     """From each source that sounds, by its index."""
     return {
-        source: microphone.response(acoustics, raised(state.sources[source]), state, bounces)
-        for source in np.flatnonzero(state.sounding).tolist()
+        source: gain * microphone.response(acoustics, raised(state.sources[source]), state, bounces)
+        for source, gain in enumerate(state.audible.tolist())
+        if gain
     }
+
+
+def click_heard(acoustics: Acoustics, microphone: Receiver, state: WorldState) -> np.ndarray:
+    """(channels, frames): the agent's own click, and its echoes."""
+    x, y = state.position.tolist()
+    response = microphone.response(acoustics, (x, y, CLICK_HEIGHT_M), state, None)
+    return np.array([np.convolve(row, click(acoustics.sample_rate)) for row in response])
 
 
 class Transfer:

@@ -29,6 +29,8 @@ def picture(world: World, copy: int) -> np.ndarray:
         if sounding:
             disc(source, world.rules.radius_m, "#e69f0040")
         disc(source, 0.12, "#d55e00" if sounding else "#b8bec6")
+    for obstacle in world.room.obstacles:
+        draw.polygon(pixels(np.array(obstacle.exterior.coords)), "#30363d")
     draw.line(pixels(plan[[*range(len(plan)), 0, 1]]), "#30363d", 8, joint="curve")
 
     position, heading = world.position[copy], np.radians(world.heading_deg[copy])

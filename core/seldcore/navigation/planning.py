@@ -28,7 +28,7 @@ def plan_route(
 
     Sources are taken to stand still. Without `exact` the search is always the quick one.
     """
-    rules, plan = world.rules, world.room.plan
+    rules, faces = world.rules, world.room.faces
     x, y = world.position[copy].tolist()
     pose = (x, y, float(world.heading_deg[copy]))
     sources = world.sources[copy][world.sounding[copy]]
@@ -38,7 +38,7 @@ def plan_route(
         goals: np.ndarray, cell_m: float, weight: float, poses: int
     ) -> tuple[np.ndarray, int]:
         bounds = tour_bounds(goals, rules.radius_m)
-        return _search(plan, pose, goals, bounds, sizes, cell_m, weight, poses)
+        return _search(faces, pose, goals, bounds, sizes, cell_m, weight, poses)
 
     if not len(sources):
         return Route([], exact=True)
@@ -74,7 +74,7 @@ def _tour(start: np.ndarray, sources: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def _search(
-    plan: np.ndarray,
+    faces: np.ndarray,
     start: tuple[float, float, float],
     sources: np.ndarray,
     bounds: Bounds,
@@ -100,9 +100,11 @@ def _search(
             return actions, to_first
         steps = 1 - minus_steps
         for action in range(4):
-            pose, left = moved(plan, x, y, heading_deg, action, step_m, turn_deg), sounding
+            pose, left = moved(faces, x, y, heading_deg, action, step_m, turn_deg), sounding
             for source in range(len(sources)):
-                if within(plan, pose[0], pose[1], sources[source, 0], sources[source, 1], radius_m):
+                if within(
+                    faces, pose[0], pose[1], sources[source, 0], sources[source, 1], radius_m
+                ):
                     left &= ~(1 << source)
             # Backward is as good as forward, so opposite headings are one state.
             facing = round((pose[2] - start[2]) * 1e4) % 1_800_000

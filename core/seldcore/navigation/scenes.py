@@ -7,11 +7,13 @@ import numpy as np
 import shapely
 
 from seldcore.errors import InputError
+from seldcore.navigation.games import make_game
+from seldcore.navigation.games.registry import USUAL_GAME, game_name
 from seldcore.navigation.layouts import LayoutSampler, checked_points, walkable
-from seldcore.navigation.settings import Rules
+from seldcore.navigation.settings import HEARING, Rules, Senses, chosen_settings
 from seldcore.navigation.world import WALL_MARGIN_M, World, WorldState
 from seldcore.simulation.floor_plans import clearance_m
-from seldcore.simulation.room_files import make_room, room_table
+from seldcore.simulation.room_files import ROOM_OPTIONS, make_room, room_table
 from seldcore.simulation.rooms import Room
 from seldcore.simulation.sounds import BUILTIN_SOUNDS
 
@@ -41,6 +43,10 @@ class Scene:
         The agent's x and y in metres.
     heading_deg : float
         The way that the agent faces, counter-clockwise from +x.
+    game : str
+        A registered game's name, or "module:Class". `with_game` brings its room and rules too.
+    senses : Senses
+        Of these, only the head, the swapped or blocked ears and the noise are used.
 
     Examples
     --------
@@ -53,11 +59,14 @@ class Scene:
     sources: tuple[Source, ...] = (Source("marimba", (1.8, 6.0)), Source("flute", (6.4, 4.6)))
     position: Point = (3.6, 1.4)
     heading_deg: float = 90.0
+    game: str = USUAL_GAME
+    senses: Senses = field(default_factory=Senses)
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.sources) <= MAX_SOURCES:
             raise InputError(f"The room needs from 1 to {MAX_SOURCES} sources.")
         object.__setattr__(self, "rules", replace(self.rules, n_sources=len(self.sources)))
+        make_game(self.game).require_playable(self.rules)
 
     @property
     def sounds(self) -> tuple[str, ...]:
@@ -89,13 +98,32 @@ class Scene:
         [3.6, 1.4]
         """
         options = room_table(self.room) | self.rules.values() | {"sounds": list(self.sounds)}
+        options |= self.senses.unusual_hearing | (
+            {} if self.game == USUAL_GAME else {"game": self.game}
+        )
         if places:
             options["source_positions"] = [list(source.position) for source in self.sources]
             options |= {"position": list(self.position), "heading_deg": self.heading_deg}
         return options
 
     def shuffled(self, rng: np.random.Generator) -> "Scene":
-        return self.placed(LayoutSampler(self.room, self.rules).draw(rng))
+        sampler = LayoutSampler(self.room, self.rules, fair=make_game(self.game).is_fair)
+        return self.placed(sampler.draw(rng))
+
+    def with_game(self, name: str, rng: np.random.Generator) -> "Scene":
+        """Another game, in its own room and under its own rules, on a random layout.
+
+        The senses are kept, and so are as many of the sounds as the game has a use for.
+        """
+        game = make_game(name)
+        options, old = game.default_options, make_game(self.game).own_sounds
+        changes = {key: options[key] for key in options if key in ROOM_OPTIONS}
+        room, rules = make_room(options.get("room"), **changes), chosen_settings(Rules, options)
+        kept = [sound for sound in self.sounds if sound not in old]
+        sounds = [*dict.fromkeys([*game.own_sounds, *kept, *BUILTIN_SOUNDS])] * MAX_SOURCES
+        sources = tuple(Source(sound, (0, 0)) for sound in sounds[: rules.n_sources])
+        senses = self.senses.changed({key: options.get(key) for key in HEARING})
+        return Scene(room, rules, sources, game=game_name(game), senses=senses).shuffled(rng)
 
     def placed(self, layout: WorldState) -> "Scene":
         sources = tuple(map(Source, self.sounds, map(_point, layout.sources)))
@@ -129,7 +157,7 @@ class Scene:
     def with_new_source(self, sound: str | None = None, position: Any = None) -> "Scene":
         """By default an unused built-in sound, as far from everything as the room allows."""
         unused = [name for name in BUILTIN_SOUNDS if name not in self.sounds] or BUILTIN_SOUNDS
-        place = self._emptiest_place() if position is None else position
+        place = self.emptiest_place() if position is None else position
         source = Source(sound or unused[0], _inside(self.room, place))
         return replace(self, sources=(*self.sources, source))
 
@@ -163,18 +191,27 @@ class Scene:
             )
         return self.with_room(corners=corners, walls=walls)
 
+    def with_obstacle(self, field: str, index: int, row: Any) -> "Scene":
+        """Set one of the room's `inner_walls` or `pillars`, or remove it if `row` is None.
+
+        The index after the last adds one.
+        """
+        rows = list(getattr(self.room, field))
+        rows[index : index + 1] = [] if row is None else [row]
+        return self.with_room(**{field: rows})
+
     def _with_t60(self, room: Room, t60_s: float) -> "Scene":
         if t60_s > 0:
             t60_s = max(t60_s, float(np.ceil(room.shortest_t60_s * 100 + 0.1) / 100))
         return self.in_room(replace(room, t60_s=t60_s))
 
-    def _emptiest_place(self) -> np.ndarray:
+    def emptiest_place(self) -> np.ndarray:
         plan = self.room.plan
         xs, ys = np.linspace(plan.min(0), plan.max(0), 21).T
         grid = np.stack(np.meshgrid(xs, ys), -1).reshape(-1, 2)
         taken = np.array([self.position, *(source.position for source in self.sources)])
         apart_m = np.linalg.norm(grid[:, None] - taken, axis=2).min(axis=1)
-        from_walls_m = np.array([clearance_m(plan, x, y) for x, y in grid])
+        from_walls_m = np.array([clearance_m(self.room.faces, x, y) for x, y in grid])
         return grid[np.argmax(np.minimum(apart_m, 2.5 * from_walls_m))]
 
 
@@ -184,6 +221,6 @@ def _point(position: Any) -> Point:
 
 def _inside(room: Room, position: Any) -> Point:
     """The nearest place at which something may stand."""
-    if clearance_m(room.plan, *_point(position)) < WALL_MARGIN_M:
+    if clearance_m(room.faces, *_point(position)) < WALL_MARGIN_M:
         position = shapely.shortest_line(walkable(room), shapely.Point(position)).coords[0]
     return _point(checked_points(room, "The place", position))

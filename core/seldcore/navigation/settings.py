@@ -1,13 +1,16 @@
 """The environment's settings, other than its room's."""
 
+import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
+from seldcore.errors import InputError
 from seldcore.settings import Settings, setting
 from seldcore.spatial.harmonics import MAX_ORDER
 
 MAX_SOURCES = 256
+NO_NOISE_DB = -80.0
 Group = TypeVar("Group", bound=Settings)
 
 
@@ -35,6 +38,24 @@ class Rules(Settings):
     dense_reward: float = setting(
         0.0, "Dense reward", "For each metre gained on the nearest source.", high=1e6
     )
+    lost_reward: float = setting(-100.0, "Loss reward", "For losing.", low=-1e6, high=1e6)
+    other_side: bool = setting(
+        False, "Other side", "Be the prey in chase, or the predator in escape."
+    )
+    loudness_spread_db: float = setting(
+        0.0, "Unequal loudness", "The range from which each source's level is drawn.",
+        high=40, unit="dB",
+    )  # fmt: skip
+    pause_steps: int = setting(
+        0, "Pause", "How long each source is silent between calls.", high=1000, unit="steps"
+    )
+    call_steps: int = setting(
+        1, "Call", "How long it sounds between pauses.", low=1, high=1000, unit="steps"
+    )
+    slip: float = setting(
+        0.0, "Motors slip", "Each move or turn falls short by a random share, up to this.",
+        high=1, step=0.05,
+    )  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -53,12 +74,52 @@ class Senses(Settings):
     )
     observe_pose: bool = setting(False, "Pose", "The observation holds the agent's pose too.")
     separate_sources: bool = setting(False, "Separate", "`info` holds each source's own signal.")
+    head: str = ""
+    """Either "computed" or a SOFA file's path. Without one, the ears are two bare microphones."""
+    swap_ears: bool = setting(False, "Swap ears", "The left ear is heard on the right.")
+    blocked_ear: str = setting(
+        "none", "Blocked ear", "This side hears nothing.", choices=("none", "left", "right")
+    )
+    noise_db: float = setting(
+        NO_NOISE_DB, "Noise", "Pink noise, against a source at one metre; -80 is none.",
+        low=NO_NOISE_DB, high=20, unit="dB",
+    )  # fmt: skip
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.head, str | os.PathLike):
+            raise InputError(f"head cannot be {self.head!r}; give computed or a SOFA file.")
+        head = os.fspath(self.head)
+        object.__setattr__(
+            self, "head", {"none": "", "computed": "computed"}.get(head.lower(), head)
+        )
+        if self.ambisonic_order and (self.head or self.swap_ears or self.blocked_ear != "none"):
+            raise InputError("An Ambisonic microphone has no head or ears; give one or the other.")
+
+    def values(self) -> dict[str, Any]:
+        return super().values() | {"head": self.head}
+
+    @property
+    def unusual_hearing(self) -> dict[str, Any]:
+        """The options for those of `HEARING` that differ from their defaults."""
+        values, usual = self.values(), Senses().values()
+        return {name: values[name] for name in HEARING if values[name] != usual[name]}
+
+    @property
+    def noise_gain(self) -> float:
+        return 0.0 if self.noise_db == NO_NOISE_DB else 10 ** (self.noise_db / 20)
 
     @property
     def frames(self) -> int:
         return round(self.observation_s * self.sample_rate)
 
 
+HEARING = ("head", "swap_ears", "blocked_ear", "noise_db")
+"""The senses that a scene holds. The others, such as the sample rate, are each agent's own."""
+
+
 def chosen_settings(group: type[Group], options: Mapping[str, Any]) -> Group:
     """The `Rules` or `Senses` that are among the environment's options."""
-    return group(**{name: options[name] for name in group.declared() if name in options})
+    return group(
+        **{each.name: options[each.name] for each in fields(group) if each.name in options}
+    )

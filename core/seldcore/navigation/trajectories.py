@@ -40,8 +40,8 @@ def source_directions(room: Room, state: WorldState) -> tuple[np.ndarray, np.nda
     """Each source's unit vector in the agent's axes, and whether its direct sound is heard."""
     (x, y), offsets = state.position, state.sources - state.position
     azimuth_deg = np.degrees(np.arctan2(offsets[:, 1], offsets[:, 0])) - state.heading_deg
-    seen = [in_sight(room.plan, x, y, to_x, to_y) for to_x, to_y in state.sources]
-    return to_vectors(azimuth_deg, 0), state.sounding & seen
+    seen = [in_sight(room.faces, x, y, to_x, to_y) for to_x, to_y in state.sources]
+    return to_vectors(azimuth_deg, 0), (state.audible > 0) & seen
 
 
 def paced(walk: Sequence[Waypoint]) -> list[Waypoint]:
@@ -72,7 +72,7 @@ class Trajectory:
         self.states = [*(waypoint.state for waypoint in walk), walk[-1].state]
         self.times_s = start_times_s(walk)
         self.duration_s = float(self.times_s[-1])
-        positions, headings_deg, sources, _ = zip(*self.states, strict=True)
+        positions, headings_deg, sources, *_ = zip(*self.states, strict=True)
         # Monotone cubics never overshoot into a wall, and run on through a row of like moves.
         self._curves = [
             PchipInterpolator(self.times_s, values)
@@ -82,8 +82,11 @@ class Trajectory:
     def at(self, time_s: np.ndarray) -> list[WorldState]:
         time_s = np.minimum(time_s, self.duration_s)
         begun = np.searchsorted(self.times_s, time_s, side="right") - 1
-        sounding = (self.states[index].sounding for index in begun)
-        return list(map(WorldState, *(curve(time_s) for curve in self._curves), sounding))
+        places = zip(*(curve(time_s) for curve in self._curves), strict=True)
+        return [
+            self.states[index]._replace(position=position, heading_deg=heading_deg, sources=sources)
+            for index, (position, heading_deg, sources) in zip(begun, places, strict=True)
+        ]
 
     def tracks(self, room: Room) -> list[Track]:
         """A track for each stretch in which a source's direct sound reaches the agent."""

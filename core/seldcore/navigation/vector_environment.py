@@ -12,9 +12,8 @@ from gymnasium.vector.utils import batch_space
 from seldcore.errors import InputError
 from seldcore.navigation.environment import OtoWorld
 from seldcore.navigation.episodes import row_of
-from seldcore.navigation.random_episodes import RandomEpisodes
+from seldcore.navigation.random_episodes import RandomEpisodes, info_of
 from seldcore.navigation.settings import Rules
-from seldcore.navigation.world import Action
 
 MAX_COPIES = 2**16
 
@@ -72,7 +71,7 @@ class VectorOtoWorld(VectorEnv):
             "render_fps": 1 / self.senses.observation_s,
         }
         self.single_observation_space = self.episodes.observation_space
-        self.single_action_space = Discrete(len(Action))
+        self.single_action_space = Discrete(len(self.game.action_names))
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._rngs = [np_random()[0] for _ in range(num_envs)]
@@ -92,19 +91,19 @@ class VectorOtoWorld(VectorEnv):
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         restarting = self.episodes.over
-        rewards, won, out_of_steps = self.episodes.step(actions)
+        rewards, ended, out_of_steps = self.episodes.step(actions)
         out_of_steps |= self.world.steps >= self._time_limit
         self.episodes.over |= out_of_steps
         final: dict[str, Any] = {}
         if self.metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP:
-            rewards[restarting], won[restarting], out_of_steps[restarting] = 0, False, False
+            rewards[restarting], ended[restarting], out_of_steps[restarting] = 0, False, False
         else:
-            restarting = won | out_of_steps
+            restarting = ended | out_of_steps
             final = self._final(restarting) if restarting.any() else {}
         for copy in np.flatnonzero(restarting).tolist():
             self.episodes.reset(copy, self._rngs[copy])
         observations, info = self._observe()
-        return observations, rewards, won, out_of_steps, info | final
+        return observations, rewards, ended, out_of_steps, info | final
 
     def render(self) -> tuple[np.ndarray, ...] | None:
         from seldcore.navigation.picture import picture
@@ -121,6 +120,6 @@ class VectorOtoWorld(VectorEnv):
         copies = np.flatnonzero(over)
         observations, info = self.episodes.observe(copies)
         for row, copy in enumerate(copies.tolist()):
-            last = {"final_obs": row_of(observations, row), "final_info": row_of(info, row)}
+            last = {"final_obs": row_of(observations, row), "final_info": info_of(info, row)}
             final = self._add_info(final, last, copy)
         return final

@@ -12,7 +12,7 @@ from itertools import groupby
 import numpy as np
 
 from seldcore.navigation.loops import stretch
-from seldcore.navigation.microphones import Ambisonic, Receiver, Transfer, raised
+from seldcore.navigation.microphones import Ambisonic, Receiver, Transfer, click_heard, raised
 from seldcore.navigation.trajectories import Trajectory, Waypoint, source_directions, start_times_s
 from seldcore.navigation.world import WorldState
 from seldcore.progress import Progress, part_of, reporting, unreported
@@ -39,7 +39,12 @@ def stepped_sound(
     starts = np.round(start_times_s(walk) * acoustics.sample_rate).astype(int)
     edges = np.column_stack([starts, starts + round(_FADE_S * acoustics.sample_rate)]).ravel()
     places = [(state, [2 * index + 1, 2 * index + 2]) for index, (state, _) in enumerate(walk)]
-    return _crossfaded(places, edges, acoustics, microphone, loops, progress)
+    sound = _crossfaded(places, edges, acoustics, microphone, loops, progress)
+    for (state, _), start in zip(walk, starts, strict=False):
+        if state.clicked:
+            click = click_heard(acoustics, microphone, state).T[: len(sound) - start]
+            sound[start : start + len(click)] += click
+    return sound
 
 
 def trajectory_sound(
@@ -57,7 +62,7 @@ def trajectory_sound(
     ramp = np.arange(hop, dtype=np.float32) / hop
     dry = []
     for source, loop in enumerate(loops):
-        sounding = _between([knot.sounding[source] for knot in knots], ramp)
+        sounding = _between([knot.audible[source] for knot in knots], ramp)
         played = stretch(loop, 0, len(sounding)) * sounding
         # A delay reads from before the start, which wraps round into this silence.
         dry.append(np.pad(played, (0, round(LONGEST_S + 1) * rate)))
@@ -121,7 +126,12 @@ def _places(trajectory: Trajectory) -> list[tuple[WorldState, list[int]]]:
     keys = [(*state.position, *state.sources.flat) for state in states]
     visits = [list(group) for _, group in groupby(range(len(keys)), keys.__getitem__)]
     return [
-        (states[at[0]]._replace(heading_deg=0, sounding=states[max(at[0] - 1, 0)].sounding), at)
+        (
+            states[at[0]]._replace(
+                heading_deg=0, sounding=states[max(at[0] - 1, 0)].sounding, gains=1.0
+            ),
+            at,
+        )
         for at in visits
     ]
 

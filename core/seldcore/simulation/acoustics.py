@@ -45,10 +45,15 @@ class Acoustics:
         self.room, self.sample_rate = room, sample_rate
         self.samples_per_m = sample_rate / room.sound_speed_m_s
         self._banded = room.air_absorption or any(isinstance(s, str) for s in room.surfaces)
-        self._ringing = sample_rate // 25 if self._banded else 0  # of the bands' filters
         air_per_m = _air_per_m(room, sample_rate) if room.air_absorption else None
         absorption = np.array([self._absorption(surface) for surface in room.surfaces])
-        self.arrivals = ImageSources(room, np.sqrt(1 - absorption), air_per_m, remembered).arrivals
+        self.arrivals = ImageSources(
+            room,
+            np.sqrt(1 - absorption),
+            air_per_m,
+            remembered,
+            lambda: _octave_bands(sample_rate).centers,
+        ).arrivals
         absorbed = max(float(np.average(absorption.mean(axis=1), weights=room.areas_m2)), 0.02)
         self.reverberant_power = 16 * np.pi * (1 - absorbed) / (absorbed * room.areas_m2.sum())
         """Roughly, as a multiple of the direct sound's at one metre."""
@@ -63,8 +68,9 @@ class Acoustics:
         """
         delays = arrivals.distance_m * self.samples_per_m
         frames = int(delays.max(initial=0)) + TAIL
-        size = fft_size(frames + self._ringing)
-        filters = _filters(self.sample_rate, size, self._banded, exact)
+        banded = self._banded or arrivals.gains.shape[1] > 1  # as it is once a path bends
+        size = fft_size(frames + banded * (self.sample_rate // 25))  # the bands' filters ring
+        filters = _filters(self.sample_rate, size, banded, exact)
         rows = [None] if weights is None else np.ascontiguousarray(weights.T, np.float32)
         spectra = np.empty((len(rows), size // 2 + 1), np.complex64)
         for spectrum, row in zip(spectra, rows, strict=True):
@@ -115,7 +121,7 @@ def ambix_response(
     """
     for name, point in (("source", source), ("listener", listener)):
         x, y, z = np.asarray(point, dtype=float).tolist()
-        if not (clearance_m(room.plan, x, y) > 0 and 0 < z < room.height_m):
+        if not (clearance_m(room.faces, x, y) > 0 and 0 < z < room.height_m):
             raise InputError(
                 f"The {name} at ({x:g}, {y:g}, {z:g}) is outside the room; move it in."
             )

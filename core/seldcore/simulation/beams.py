@@ -21,16 +21,16 @@ _NUDGE_M = (1.37e-7, 0.71e-7)
 
 @njit(cache=True, nogil=True)
 def trace(
-    plan: np.ndarray, wall_gains: np.ndarray, x: float, y: float, max_order: int, faintest: float
+    faces: np.ndarray, wall_gains: np.ndarray, x: float, y: float, max_order: int, faintest: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The cells of all reflections, fewest bounces first, and their gain in each band."""
-    cells = np.empty((MAX_CELLS + len(plan) + 1, 8))
+    cells = np.empty((MAX_CELLS + len(faces) + 1, 8))
     gains = np.empty((len(cells), wall_gains.shape[1]), np.float32)
-    cuts = np.empty(len(plan) + 2)
+    cuts = np.empty(len(faces) + 2)
     x, y = x + _NUDGE_M[1], y - _NUDGE_M[0]
     count, r = 0, 1e-5
     for dx, dy in ((r, r), (-r, r), (-r, -r), (r, -r)):
-        count = _split(plan, (x, y, x + dx, y + dy, x - dy, y + dx), 0, cells, count, cuts)
+        count = _split(faces, (x, y, x + dx, y + dy, x - dy, y + dx), 0, cells, count, cuts)
     direct = count
     gains[:direct] = 1
 
@@ -40,8 +40,8 @@ def trace(
         for band in range(gains.shape[1]):
             loudest = max(loudest, gains[parent, band] * wall_gains[wall, band])
         if loudest >= faintest:
-            beam, first = _reflected(plan, cells[parent], wall), count
-            count = _split(plan, beam, int(cells[parent, _ORDER]) + 1, cells, count, cuts)
+            beam, first = _reflected(faces, cells[parent], wall), count
+            count = _split(faces, beam, int(cells[parent, _ORDER]) + 1, cells, count, cuts)
             for cell in range(first, count):
                 for band in range(gains.shape[1]):
                     gains[cell, band] = gains[parent, band] * wall_gains[wall, band]
@@ -50,9 +50,9 @@ def trace(
 
 
 @njit(cache=True, nogil=True, error_model="numpy", inline="always")
-def _reflected(plan: np.ndarray, cell: np.ndarray, wall: int) -> tuple[float, ...]:
+def _reflected(faces: np.ndarray, cell: np.ndarray, wall: int) -> tuple[float, ...]:
     """The beam that leaves `wall` where the cell ends on it."""
-    px, py, qx, qy = wall_ends(plan, wall)
+    px, py, qx, qy = wall_ends(faces, wall)
     x, y = cell[0], cell[1]
     depth = side(px, py, qx, qy, x, y)
     to_a = depth / (depth - side(px, py, qx, qy, cell[2], cell[3]))
@@ -70,7 +70,7 @@ def _reflected(plan: np.ndarray, cell: np.ndarray, wall: int) -> tuple[float, ..
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _split(
-    plan: np.ndarray,
+    faces: np.ndarray,
     beam: tuple[float, ...],
     order: int,
     cells: np.ndarray,
@@ -80,9 +80,9 @@ def _split(
     """Append a cell for each wall that the beam meets, and return the new count."""
     x, y, ax, ay, bx, by = beam
     cuts[0], cut_count = 0.0, 1
-    for corner in range(len(plan)):
-        past_a = side(x, y, ax, ay, plan[corner, 0], plan[corner, 1])
-        past_b = side(x, y, bx, by, plan[corner, 0], plan[corner, 1])
+    for corner in range(len(faces)):
+        past_a = side(x, y, ax, ay, faces[corner, 0], faces[corner, 1])
+        past_b = side(x, y, bx, by, faces[corner, 0], faces[corner, 1])
         if past_a > 0 > past_b:
             share, place = past_a / (past_a - past_b), cut_count
             while cuts[place - 1] > share:
@@ -98,7 +98,7 @@ def _split(
         if end - start < 1e-9:
             continue
         middle = (start + end) / 2
-        wall = _wall_hit(plan, x, y, ax + middle * (bx - ax), ay + middle * (by - ay))
+        wall = _wall_hit(faces, x, y, ax + middle * (bx - ax), ay + middle * (by - ay))
         if wall >= 0:
             if wall != previous:
                 cells[count, 0], cells[count, 1] = x, y
@@ -111,11 +111,11 @@ def _split(
 
 
 @njit(cache=True, nogil=True, error_model="numpy", inline="always")
-def _wall_hit(plan: np.ndarray, x: float, y: float, via_x: float, via_y: float) -> int:
+def _wall_hit(faces: np.ndarray, x: float, y: float, via_x: float, via_y: float) -> int:
     """The first wall whose inner face the ray from (x, y) meets after the point `via`."""
     nearest, hit = np.inf, -1
-    for wall in range(len(plan)):
-        px, py, qx, qy = wall_ends(plan, wall)
+    for wall in range(len(faces)):
+        px, py, qx, qy = wall_ends(faces, wall)
         if side(x, y, via_x, via_y, px, py) <= 0 < side(x, y, via_x, via_y, qx, qy):
             depth = side(px, py, qx, qy, via_x, via_y)
             distance = depth / (side(px, py, qx, qy, x, y) - depth)
@@ -126,7 +126,7 @@ def _wall_hit(plan: np.ndarray, x: float, y: float, via_x: float, via_y: float) 
 
 @njit(cache=True, nogil=True)
 def heard_at(
-    plan: np.ndarray, cells: np.ndarray, gains: np.ndarray, x: float, y: float
+    faces: np.ndarray, cells: np.ndarray, gains: np.ndarray, x: float, y: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The (x, y), gains and bounces of the images whose cells hold a listener."""
     x, y = x + _NUDGE_M[0], y + _NUDGE_M[1]
@@ -139,7 +139,7 @@ def heard_at(
     points, orders = np.empty((count, 2)), np.empty(count, np.int64)
     heard_gains, heard = np.empty((count, gains.shape[1]), np.float32), 0
     for i in found[:count]:
-        px, py, qx, qy = wall_ends(plan, int(cells[i, _END_WALL]))
+        px, py, qx, qy = wall_ends(faces, int(cells[i, _END_WALL]))
         started = side(cells[i, 2], cells[i, 3], cells[i, 4], cells[i, 5], x, y) <= 0
         if started and side(px, py, qx, qy, x, y) >= 0:
             points[heard, 0], points[heard, 1] = cells[i, 0], cells[i, 1]

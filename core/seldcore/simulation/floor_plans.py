@@ -1,6 +1,7 @@
 """Plane geometry on a floor plan, compiled because every step of every room asks it.
 
-A plan is a (corners, 2) array, counter-clockwise. Wall `i` runs from corner `i` to the next.
+`faces` is a (walls, 4) array: each wall's x and y at its start and at its end. The room lies to the
+left of each, so the outer walls run counter-clockwise, and those of a pillar clockwise.
 """
 
 import math
@@ -16,9 +17,8 @@ def side(ax: float, ay: float, bx: float, by: float, x: float, y: float) -> floa
 
 
 @njit(cache=True, nogil=True, inline="always")
-def wall_ends(plan: np.ndarray, wall: int) -> tuple[float, float, float, float]:
-    following = wall + 1 if wall + 1 < len(plan) else 0
-    return plan[wall, 0], plan[wall, 1], plan[following, 0], plan[following, 1]
+def wall_ends(faces: np.ndarray, wall: int) -> tuple[float, float, float, float]:
+    return faces[wall, 0], faces[wall, 1], faces[wall, 2], faces[wall, 3]
 
 
 @njit(cache=True, nogil=True)
@@ -29,11 +29,11 @@ def _to_segment_m(ax: float, ay: float, bx: float, by: float, x: float, y: float
 
 
 @njit(cache=True, nogil=True)
-def clearance_m(plan: np.ndarray, x: float, y: float) -> float:
+def clearance_m(faces: np.ndarray, x: float, y: float) -> float:
     """The distance to the nearest wall, negative outside the room."""
     nearest, inside = np.inf, False
-    for wall in range(len(plan)):
-        ax, ay, bx, by = wall_ends(plan, wall)
+    for wall in range(len(faces)):
+        ax, ay, bx, by = wall_ends(faces, wall)
         nearest = min(nearest, _to_segment_m(ax, ay, bx, by, x, y))
         if (ay > y) != (by > y) and x < ax + (y - ay) * (bx - ax) / (by - ay):
             inside = not inside
@@ -41,10 +41,10 @@ def clearance_m(plan: np.ndarray, x: float, y: float) -> float:
 
 
 @njit(cache=True, nogil=True)
-def in_sight(plan: np.ndarray, x0: float, y0: float, x1: float, y1: float) -> bool:
+def in_sight(faces: np.ndarray, x0: float, y0: float, x1: float, y1: float) -> bool:
     """Whether no wall crosses the straight line between two points."""
-    for wall in range(len(plan)):
-        ax, ay, bx, by = wall_ends(plan, wall)
+    for wall in range(len(faces)):
+        ax, ay, bx, by = wall_ends(faces, wall)
         straddles = (side(x0, y0, x1, y1, ax, ay) > 0) != (side(x0, y0, x1, y1, bx, by) > 0)
         if straddles and side(ax, ay, bx, by, x0, y0) * side(ax, ay, bx, by, x1, y1) < 0:
             return False
@@ -53,13 +53,13 @@ def in_sight(plan: np.ndarray, x0: float, y0: float, x1: float, y1: float) -> bo
 
 @njit(cache=True, nogil=True)
 def keeps_clear(
-    plan: np.ndarray, x0: float, y0: float, x1: float, y1: float, margin_m: float
+    faces: np.ndarray, x0: float, y0: float, x1: float, y1: float, margin_m: float
 ) -> bool:
     """Whether a straight move from a point that is clear stays `margin_m` from every wall."""
-    for wall in range(len(plan)):
-        ax, ay, bx, by = wall_ends(plan, wall)
+    for wall in range(len(faces)):
+        ax, ay, bx, by = wall_ends(faces, wall)
         if _to_segment_m(ax, ay, bx, by, x1, y1) < margin_m:
             return False
         if _to_segment_m(x0, y0, x1, y1, ax, ay) < margin_m:
             return False
-    return in_sight(plan, x0, y0, x1, y1)
+    return in_sight(faces, x0, y0, x1, y1)

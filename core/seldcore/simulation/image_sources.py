@@ -5,6 +5,7 @@ of bounces between floor and ceiling.
 """
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from numba import njit
 from numpy.typing import ArrayLike
 
 from seldcore.simulation import beams
+from seldcore.simulation.diffraction import shadow_gains, shortest_ways
 from seldcore.simulation.floor_plans import in_sight
 from seldcore.simulation.rooms import Room
 
@@ -38,13 +40,18 @@ class ImageSources:
     """`surface_gains` is (surfaces, bands), in the order of `room.surfaces`.
 
     `air_per_m` is each band's loss of energy in the air. The beams of the last `remembered` source
-    positions are kept.
+    positions are kept. `band_hertz` gives the bands' centres, which only a bent path needs.
     """
 
     def __init__(
-        self, room: Room, surface_gains: np.ndarray, air_per_m: np.ndarray | None, remembered: int
+        self,
+        room: Room,
+        surface_gains: np.ndarray,
+        air_per_m: np.ndarray | None,
+        remembered: int,
+        band_hertz: Callable[[], np.ndarray],
     ) -> None:
-        self._room, self._air_per_m = room, air_per_m
+        self._room, self._air_per_m, self._band_hertz = room, air_per_m, band_hertz
         self._gains = surface_gains.astype(np.float32)
         self._lattice = self._rectangle_lattice()
         self._beams = lru_cache(remembered)(self._trace)
@@ -76,21 +83,39 @@ class ImageSources:
         heights = self._heights(z, at_z, omni)
         place = float(at_x), float(at_y)
         offsets_m, distance_m, gains = _paired(images, heights, place, fewest, most, reach_m)
+        bends = fewest == 0 and self._room.bends_sound
+        if bends and not in_sight(self._room.faces, float(x), float(y), *place):
+            bent = self._bent(np.array([x, y], float), np.array(place), z - at_z)
+            gains = np.broadcast_to(gains, (len(gains), bent.gains.shape[1]))
+            pairs = zip((offsets_m, distance_m, gains), bent, strict=True)
+            offsets_m, distance_m, gains = map(np.concatenate, pairs)
         if self._air_per_m is not None:
             gains *= np.exp(np.outer(distance_m.astype(np.float32), -self._air_per_m / 2))
         return Arrivals(offsets_m, distance_m, gains)
 
+    def _bent(self, source: np.ndarray, listener: np.ndarray, above_m: float) -> Arrivals:
+        """The path round the walls, if there is one. It comes from its last edge."""
+        room = self._room
+        way_m, last = shortest_ways(room.faces, room.edges, source[None], listener)
+        way_m, towards = way_m[np.isfinite(way_m)], (last - listener)[np.isfinite(way_m)]
+        towards *= (way_m / np.linalg.norm(towards, axis=1))[:, None]
+        offsets_m = np.column_stack([towards, np.full(len(way_m), above_m)]).astype(np.float32)
+        distance_m, detour_m = np.hypot(way_m, above_m), way_m - math.dist(source, listener)
+        gains = shadow_gains(detour_m, self._band_hertz(), room.sound_speed_m_s)
+        gains /= np.maximum(distance_m, NEAREST_M)[:, None]
+        return Arrivals(offsets_m, distance_m, gains.astype(np.float32))
+
     def _in_polygon(self, x: float, y: float, at_x: float, at_y: float, most: int) -> Images:
-        plan = self._room.plan
+        faces = self._room.faces
         cells, cell_gains = self._beams(float(x), float(y), most)
-        points, gains, orders = beams.heard_at(plan, cells, cell_gains, float(at_x), float(at_y))
-        if not in_sight(plan, float(x), float(y), float(at_x), float(at_y)):
+        points, gains, orders = beams.heard_at(faces, cells, cell_gains, float(at_x), float(at_y))
+        if not in_sight(faces, float(x), float(y), float(at_x), float(at_y)):
             return points, gains, orders
         unreflected = np.ones((1, gains.shape[1]), np.float32)
         return np.vstack([(x, y), points]), np.vstack([unreflected, gains]), np.append(0, orders)
 
     def _trace(self, x: float, y: float, most: int) -> tuple[np.ndarray, np.ndarray]:
-        return beams.trace(self._room.plan, self._gains[:-2], x, y, most, FAINTEST)
+        return beams.trace(self._room.faces, self._gains[:-2], x, y, most, FAINTEST)
 
     def _between(self, low: int, high: int) -> tuple[np.ndarray, np.ndarray]:
         """The number and gains of each image between two facing surfaces, 0 being the source."""
@@ -104,7 +129,7 @@ class ImageSources:
         """In a shoebox all images are heard everywhere, each at `shift + sign * source`."""
         plan = self._room.plan
         low, high = plan.min(axis=0), plan.max(axis=0)
-        if len(plan) != 4 or not ((plan == low) | (plan == high)).all():
+        if self._room.has_obstacles or len(plan) != 4 or not ((plan == low) | (plan == high)).all():
             return None
         south, east, north, west = (np.argmin(plan.sum(axis=1)) + np.arange(4)) % 4
         (across, x_gains), (along, y_gains) = self._between(west, east), self._between(south, north)

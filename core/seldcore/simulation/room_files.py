@@ -11,10 +11,11 @@ from seldcore.outputs import write_document
 from seldcore.simulation.rooms import Room, as_numbers, rectangle
 from seldviz_resources import ROOT
 
-KIND, VERSION = "room", 1
+KIND, VERSION = "room", 2
+"""Version 2 adds keys, whose defaults are what version 1 meant."""
 PRESETS = {path.stem: path for path in sorted((ROOT / "rooms").glob("*.toml"))}
-LAYOUT_KEYS = ("agent", "sources", "rules")
-"""Tables that a room file may also hold. They are a game's, not the acoustics'."""
+LAYOUT_KEYS = ("game", "agent", "sources", "rules", "senses")
+"""What a room file may also hold. They are a game's, not the acoustics'."""
 
 _SHORT_NAMES = {
     "t60": "t60_s",
@@ -31,7 +32,8 @@ ROOM_OPTIONS = ("size", *_FIELDS, *_SHORT_NAMES)
 def make_room(room: Room | PathLike | None = None, /, **options: Any) -> Room:
     """A room, a preset's name or a file, changed by any of `ROOM_OPTIONS` that are not None.
 
-    A T60 replaces the materials that the room had, and materials replace its T60.
+    A T60 replaces the materials that the room had, and materials replace its T60. A `size` clears
+    its inner walls and pillars.
     """
     base = room if isinstance(room, Room) else Room() if room is None else read_room(room)
     changes: dict[str, Any] = {}
@@ -49,6 +51,8 @@ def make_room(room: Room | PathLike | None = None, /, **options: Any) -> Room:
         cleared = dict.fromkeys(("walls", "floor", "ceiling"))
     if changes.keys() & {"walls", "floor", "ceiling"}:
         cleared["t60_s"] = 0.0
+    if options.get("size") is not None:
+        cleared |= {"inner_walls": (), "pillars": ()}
     return dataclasses.replace(base, **cleared | changes)
 
 
@@ -82,7 +86,8 @@ def read_room(name: PathLike) -> Room:
 def room_table(room: Room) -> dict[str, Any]:
     """The options that make this room, as plain numbers, words and lists."""
     table = {name: value for name in _FIELDS if (value := getattr(room, name)) is not None}
-    table["corners"] = [list(corner) for corner in room.corners]
+    for name in ("corners", "inner_walls", "pillars"):
+        table[name] = [list(row) for row in table[name]]
     if isinstance(room.walls, tuple):
         table["walls"] = list(room.walls)
     if room.has_materials:

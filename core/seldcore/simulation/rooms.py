@@ -4,12 +4,17 @@ import difflib
 import numbers
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from seldcore.errors import InputError
 from seldcore.settings import Settings, setting
+
+if TYPE_CHECKING:
+    import shapely
+
+    from seldcore.simulation.diffraction import Edges
 
 Corners = tuple[tuple[float, float], ...]
 Surface = str | float
@@ -18,6 +23,9 @@ Surface = str | float
 MAX_CORNERS = 64
 MAX_SPAN_M = 200
 MIN_WALL_M = 0.01
+MAX_OBSTACLES = 32
+INNER_WALL_M = 0.1
+"""The thickness of a free-standing wall."""
 
 
 def rectangle(width_m: float, depth_m: float) -> Corners:
@@ -69,10 +77,24 @@ class Room(Settings):
     )
     air_absorption: bool = setting(False, "Air absorbs", "Distance dulls high frequencies.")
     max_order: int = setting(100, "Reflections", "The most bounces that are followed.", high=150)
+    inner_walls: tuple[tuple[float, ...], ...] = ()
+    """Free-standing walls, each the x and y of one end and then of the other, in metres."""
+    pillars: tuple[tuple[float, ...], ...] = ()
+    """Square pillars, each the x and y of its centre and its width, in metres.
+
+    They and the inner walls reach the ceiling, and have the surface of the first wall.
+    """
+    diffraction: bool = setting(
+        False, "Sound bends", "A source out of sight is heard round the edge, quieter and duller."
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         object.__setattr__(self, "corners", _checked_corners(self.corners))
+        for name, example in (("inner_walls", [2, 0, 2, 5]), ("pillars", [4, 4, 0.5])):
+            object.__setattr__(self, name, _checked_obstacles(name, getattr(self, name), example))
+        if self.has_obstacles and (self.outline.geom_type != "Polygon" or self.outline.is_empty):
+            raise InputError("The inner walls and pillars shut off part of the room; leave a gap.")
         if isinstance(self.walls, list | tuple):
             if len(self.walls) != len(self.corners):
                 raise InputError(
@@ -97,21 +119,75 @@ class Room(Settings):
     def has_materials(self) -> bool:
         return (self.walls, self.floor, self.ceiling) != (None, None, None)
 
+    @property
+    def has_obstacles(self) -> bool:
+        return bool(self.inner_walls or self.pillars)
+
+    @cached_property
+    def obstacles(self) -> list["shapely.Polygon"]:
+        """The ground that each inner wall covers, and then each pillar."""
+        import shapely
+
+        lines = (shapely.LineString([wall[:2], wall[2:]]) for wall in self.inner_walls)
+        shapes = [(line, INNER_WALL_M) for line in lines]
+        shapes += [(shapely.Point(x, y), width_m) for x, y, width_m in self.pillars]
+        return [shape.buffer(width_m / 2, cap_style="square") for shape, width_m in shapes]
+
+    @cached_property
+    def outline(self) -> "shapely.Polygon":
+        """The open floor, with a hole for whatever stands free on it."""
+        import shapely
+
+        whole = shapely.Polygon(self.plan)
+        return whole.difference(shapely.union_all(self.obstacles)) if self.has_obstacles else whole
+
+    @cached_property
+    def faces(self) -> np.ndarray:
+        """Every upright surface, as `floor_plans` takes them."""
+        rings = [self.plan]
+        if self.has_obstacles:
+            from shapely.geometry.polygon import orient
+
+            outline = orient(self.outline.simplify(1e-9))
+            rings = [np.array(ring.coords[:-1]) for ring in (outline.exterior, *outline.interiors)]
+        return np.vstack([np.hstack([ring, np.roll(ring, -1, axis=0)]) for ring in rings])
+
+    @cached_property
+    def edges(self) -> "Edges":
+        from seldcore.simulation.diffraction import find_edges
+
+        return find_edges(self.faces)
+
+    @property
+    def bends_sound(self) -> bool:
+        return self.diffraction and len(self.edges.points) > 0
+
     @cached_property
     def plan(self) -> np.ndarray:
-        """The corners as `floor_plans` takes them: counter-clockwise."""
+        """The corners of the outer walls, counter-clockwise."""
         return np.array(self.corners[::-1] if self._signed_area_m2 < 0 else self.corners)
 
     @cached_property
     def surfaces(self) -> tuple[Surface, ...]:
-        """Each wall of `plan`, then the floor and the ceiling."""
+        """Each of `faces`, then the floor and the ceiling."""
         absorption = self.shortest_t60_s / self.t60_s if self.t60_s else 1.0
         given = absorption if self.walls is None else self.walls
         walls = given if isinstance(given, tuple) else (given,) * len(self.corners)
         level = [walls[0] if surface is None else surface for surface in (self.floor, self.ceiling)]
-        if self._signed_area_m2 < 0:
+        if self.has_obstacles:
+            walls = tuple(walls[index] for index in self._walls_of_faces())
+        elif self._signed_area_m2 < 0:
             walls = (*walls[-2::-1], walls[-1])
         return (*walls, *level)
+
+    def _walls_of_faces(self) -> np.ndarray:
+        """The outer wall in which each face lies, or the first for a face that stands free."""
+        import shapely
+
+        corners = np.array(self.corners)
+        walls = shapely.linestrings(np.stack([corners, np.roll(corners, -1, axis=0)], axis=1))
+        middles = shapely.points(self.faces.reshape(-1, 2, 2).mean(axis=1))
+        return np.argmax(shapely.distance(middles[:, None], walls) < 1e-6, axis=1)
 
     @cached_property
     def anechoic(self) -> bool:
@@ -119,7 +195,7 @@ class Room(Settings):
 
     @property
     def area_m2(self) -> float:
-        return abs(self._signed_area_m2)
+        return self.outline.area if self.has_obstacles else abs(self._signed_area_m2)
 
     @property
     def sound_speed_m_s(self) -> float:
@@ -135,7 +211,7 @@ class Room(Settings):
     @property
     def areas_m2(self) -> np.ndarray:
         """Of each of `surfaces`."""
-        lengths_m = np.linalg.norm(np.roll(self.plan, -1, axis=0) - self.plan, axis=1)
+        lengths_m = np.linalg.norm(self.faces[:, 2:] - self.faces[:, :2], axis=1)
         return np.append(lengths_m * self.height_m, [self.area_m2] * 2)
 
     @cached_property
@@ -163,6 +239,21 @@ def _checked_corners(corners: Any) -> Corners:
     if not shapely.Polygon(points).is_valid:
         raise InputError("The room crosses itself; list its corners in order round the walls.")
     return tuple((x, y) for x, y in points.tolist())
+
+
+def _checked_obstacles(name: str, value: Any, example: list) -> tuple[tuple[float, ...], ...]:
+    if isinstance(value, list | tuple) and not value:
+        return ()
+    rows = as_numbers(value)
+    if rows.ndim < 2 or not rows.size or rows[0].size != len(example):
+        raise InputError(f"{name} cannot be {value!r}; give a list in metres, as [{example}].")
+    rows = rows.reshape(len(rows), -1)
+    if len(rows) > MAX_OBSTACLES or np.abs(rows).max() > 10 * MAX_SPAN_M:
+        raise InputError(f"{name} are too many or too far off; give up to {MAX_OBSTACLES}.")
+    sizes_m = rows[:, 2] if name == "pillars" else np.hypot(*(rows[:, 2:] - rows[:, :2]).T)
+    if sizes_m.min() < MIN_WALL_M:
+        raise InputError(f"One of {name} has no size; make it at least {MIN_WALL_M} m.")
+    return tuple(map(tuple, rows.tolist()))
 
 
 def _checked_surface(surface: Any) -> Surface:

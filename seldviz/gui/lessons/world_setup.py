@@ -71,7 +71,7 @@ class WorldStepSetup(QObject):
     def _users_own(self) -> bool:
         """Whether the room is the user's: its walls or sounds are not those of the lesson's."""
         ours, now = self._staged, self.page.model.scene
-        return not ours or ours.room.corners != now.room.corners or ours.sounds != now.sounds
+        return not ours or ours.room.outline != now.room.outline or ours.sounds != now.sounds
 
     def _show(self, setup: WorldSetup) -> bool:
         """If the tab has no room yet, `_take_scene` comes back here when it has one."""

@@ -1,6 +1,7 @@
 """An Ambisonic microphone on the agent: its live map, and a whole walk for the Locate tab."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
@@ -46,7 +47,7 @@ class SphereFeed(QObject):
 
     def _look(self) -> None:
         model, state = self._model, self._model.heard.state
-        if model.hidden or not (model.ready and model.display.sphere and state.sounding.any()):
+        if model.hidden or not (model.ready and model.display.sphere and state.audible.any()):
             self.worker.cancel()
             if not self._blank:
                 self.changed.emit(SphereFrame())
@@ -76,7 +77,9 @@ def _transfer(heard: AcousticScene, order: int) -> Transfer:
 def walk_recording(
     walk: list[Waypoint], heard: AcousticScene, order: int, task: Task
 ) -> tuple[Recording, list[Track]]:
-    acoustics, loops = Acoustics(heard.room, WALK_RATE), heard.loops(WALK_RATE)
+    # A moving microphone follows only straight paths, as the true directions do.
+    room = replace(heard.room, diffraction=False)
+    acoustics, loops = Acoustics(room, WALK_RATE), heard.loops(WALK_RATE)
     trajectory = Trajectory(walk)
     sound = trajectory_sound(trajectory, acoustics, order, loops, task.progress)
     sound /= max(sound.max(), -sound.min(), 1)

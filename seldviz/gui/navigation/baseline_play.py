@@ -1,4 +1,4 @@
-"""What the oracle and the random agent would have done, worked out in the background."""
+"""What the oracle, the rule and the random agent would have done, worked out in the background."""
 
 from functools import partial
 from typing import NamedTuple
@@ -6,14 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from PyQt6.QtCore import QObject, pyqtSignal
 
-from seldcore.navigation.baselines import OracleAgent
+from seldcore.navigation.baselines import OracleAgent, RuleAgent
 from seldcore.navigation.episodes import Episodes
-from seldcore.navigation.world import Action
+from seldviz.gui.navigation.listener import Listener
 from seldviz.gui.navigation.model import OtoWorldModel
+from seldviz.gui.navigation.source_signals import AcousticScene
 from seldviz.gui.shared.jobs import Task, Worker
 
 _RANDOM_RUNS = 100
 _STEP_LIMIT = 1000
+_RULE_STEP_LIMIT = 150
+"""The rule needs sound, and in a live room each step of that takes a while."""
 
 
 def quick_oracle() -> OracleAgent:
@@ -24,8 +27,12 @@ def quick_oracle() -> OracleAgent:
 class BaselineSteps(NamedTuple):
     oracle_steps: int | None
     """None if it found no way."""
+    rule: int | str
+    """Its steps if it won, and otherwise "lost" or "out of steps"."""
     random_steps: float
-    """The mean of many runs, each stopped at a thousand steps."""
+    """The mean of many runs, each stopped at a thousand steps or at a new game's limit."""
+    random_wins: float
+    """The share of those runs that won."""
 
 
 class BaselinePlay(QObject):
@@ -52,8 +59,8 @@ class BaselinePlay(QObject):
             self.worker.cancel()
             return self._show((None, None))
         over = bool(model.outcome)
-        start = Episodes(model.scene.world(), model.game) if over else model.episode
-        job = partial(_play_baselines, start.fork(_STEP_LIMIT), over)
+        start = Episodes(model.start, model.episode.game) if over else model.episode
+        job = partial(_play_baselines, start.fork(_STEP_LIMIT), model.heard, over)
         self.worker.submit("Planning", job, self._show)
 
     def _show(self, found: tuple[np.ndarray | None, BaselineSteps | None]) -> None:
@@ -61,7 +68,7 @@ class BaselinePlay(QObject):
         self.changed.emit()
 
 
-def _play_baselines(start: Episodes, scored: bool, task: Task) -> tuple:
+def _play_baselines(start: Episodes, heard: AcousticScene, scored: bool, task: Task) -> tuple:
     """The oracle's positions and, if `scored`, the `BaselineSteps`."""
     oracle, path = start.fork(_STEP_LIMIT), [start.world.position[0]]
     for world in oracle.play(quick_oracle()):
@@ -69,12 +76,31 @@ def _play_baselines(start: Episodes, scored: bool, task: Task) -> tuple:
         task.stop_if_unwanted()
     if not scored:
         return np.array(path), None
+    oracle_steps = len(path) - 1 if oracle.won[0] else None
+    results = BaselineSteps(
+        oracle_steps, _play_rule(start, heard, task), *_play_random(start, task)
+    )
+    return np.array(path), results
+
+
+def _play_rule(start: Episodes, heard: AcousticScene, task: Task) -> int | str:
+    episode, listener, steps = start.fork(_RULE_STEP_LIMIT), Listener("Rule", RuleAgent), 0
+    while not episode.over[0]:
+        episode.step(listener.decide(episode.world, heard, fresh=not steps)[2])
+        steps += 1
+        task.stop_if_unwanted()
+    return steps if episode.won[0] else "lost" if episode.world.lost[0] else "out of steps"
+
+
+def _play_random(start: Episodes, task: Task) -> tuple[float, float]:
     random, rng = start.fork(_STEP_LIMIT, _RANDOM_RUNS), np.random.default_rng(0)
-    playing, steps = ~random.over, 0
-    for step, actions in enumerate(rng.integers(len(Action), size=(_STEP_LIMIT, _RANDOM_RUNS))):
+    playing, steps, wins, choices = ~random.over, 0, 0, len(start.game.action_names)
+    for step, actions in enumerate(rng.integers(choices, size=(_STEP_LIMIT, _RANDOM_RUNS))):
         if step % 100 == 0:
             task.progress(step / _STEP_LIMIT)
-        steps += int(playing.sum())
-        playing &= ~random.step(actions)[1]
-    oracle_steps = len(path) - 1 if oracle.won[0] else None
-    return np.array(path), BaselineSteps(oracle_steps, steps / _RANDOM_RUNS)
+        random.step(actions)
+        steps, wins = steps + int(playing.sum()), wins + int((random.won & playing).sum())
+        playing &= ~random.over
+        if not playing.any():
+            break
+    return steps / _RANDOM_RUNS, wins / _RANDOM_RUNS

@@ -7,13 +7,17 @@ from typing import Any
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QWidget
 
+from seldcore.navigation.evaluation import users_agent
+from seldcore.navigation.games import GAMES
 from seldcore.navigation.world import Action
 from seldcore.simulation.room_files import PRESETS
 from seldviz.gui.navigation.keys import KeyRouter
-from seldviz.gui.navigation.model import Display
+from seldviz.gui.navigation.model import OBSTACLES, Display
 from seldviz.gui.navigation.pilot import YOU, Pace, Pilot
 from seldviz.gui.navigation.room_io import RoomFiles
 from seldviz.gui.navigation.room_mouse import RoomMouse
+from seldviz.gui.navigation.room_sound import RoomSound
+from seldviz.gui.navigation.views.game_bar import ask_class
 from seldviz.gui.navigation.views.workspace import WorldWorkspace
 from seldviz.gui.shared.actions import set_icon
 from seldviz.gui.shared.page import Page
@@ -29,13 +33,19 @@ _NUDGES_M = {"Up": (0, 0.25), "Down": (0, -0.25), "Left": (-0.25, 0), "Right": (
 
 class Commands:
     def __init__(
-        self, page: Page, pilot: Pilot, files: RoomFiles, mouse: RoomMouse, keys: KeyRouter
+        self,
+        page: Page,
+        pilot: Pilot,
+        files: RoomFiles,
+        mouse: RoomMouse,
+        keys: KeyRouter,
+        sound: RoomSound,
     ) -> None:
         self._page, self._model, self._pilot, self._keys = page, pilot.model, pilot, keys
         self._file_menu(files)
         self._edit_menu(mouse)
         page.menus["&View"] = []  # it is filled last, but stands where it does in the other tab
-        self._walk_menu()
+        self._walk_menu(sound)
         pilot.model.changed.connect(self._show)
         pilot.changed.connect(self._show_pilot)
         self._show()
@@ -82,20 +92,30 @@ class Commands:
         self.add_source = add(
             "&Add a source", lambda: model.arrange(model.here.with_new_source()), "+", "plus"
         )
+        self.add_wall = add("Add a free-standing &wall", partial(mouse.add_obstacle, "inner_walls"))
+        self.add_pillar = add("Add a &pillar", partial(mouse.add_obstacle, "pillars"))
         self.split_wall = add("Add a &corner to the wall", mouse.split_wall, "C")
-        self.remove = add(
-            "Re&move the source or corner", mouse.remove_selected, ["Del", "Backspace"]
-        )
+        self.remove = add("Re&move the selection", mouse.remove_selected, ["Del", "Backspace"])
         add("Select the &next thing in the room", mouse.select_next, "X")
         for key, offset_m in _NUDGES_M.items():
             nudge = partial(mouse.nudge, *offset_m)
             add(f"Nudge the selection {key.lower()}", nudge, f"Shift+{key}")
 
-    def _walk_menu(self) -> None:
+    def _walk_menu(self, sound: RoomSound) -> None:
         page, model, pilot, add = self._page, self._model, self._pilot, partial(self._add, "&Walk")
         for action, (text, *keys) in _DRIVING.items():
             add(text, partial(self._drive, action), keys)
+        self.extra = add("&Click", partial(self._drive, len(Action)), "K", "waveform")
+        self.cue = add("Hear the cue a&gain", sound.play_cue, "Q", "replay")
+        self.cue.setIconText("Cue")
         page.separate("&Walk")
+        page.choice_menu(
+            "&Walk",
+            "Ga&me",
+            lambda: {name: name for name in GAMES},
+            partial(page.attempt, model.choose_game),
+            lambda: model.scene.game,
+        )
         page.choice_menu(
             "&Walk",
             "Dri&ver",
@@ -103,6 +123,7 @@ class Commands:
             pilot.choose,
             lambda: pilot.driver,
         )
+        add("Drive with &your own agent…", self._ask_driver)
         add("Next &driver", self._next_driver, "V")
         self.play = add(
             "&Play or pause the agent", lambda: pilot.set_playing(not pilot.playing), "Space"
@@ -123,9 +144,14 @@ class Commands:
     def _add(self, menu: str, text: str, slot: Callable[..., object], *details: Any) -> QAction:
         return self._page.action(menu, text, partial(self._page.attempt, slot), *details)
 
-    def _drive(self, action: Action) -> None:
+    def _drive(self, action: int) -> None:
         if self._keys.due():
             self._pilot.drive(action)
+
+    def _ask_driver(self) -> None:
+        if name := ask_class(self._page, "agent"):
+            self._pilot.add_driver(name, partial(users_agent, name))
+            self._pilot.choose(name)
 
     def _next_driver(self) -> None:
         drivers = self._pilot.drivers
@@ -155,8 +181,14 @@ class Commands:
         kind, _ = model.selection or ("", 0)
         self._undo.setEnabled(bool(model.editor.earlier))
         self._redo.setEnabled(bool(model.editor.undone))
-        self.remove.setEnabled(kind in ("source", "corner"))
+        self.remove.setEnabled(kind in ("source", "corner", *OBSTACLES))
         self.split_wall.setEnabled(kind == "wall")
+        game = model.episode.game
+        extras = game.action_names[len(Action) :]
+        self.extra.setEnabled(bool(extras))
+        self.extra.setIconText(extras[0].capitalize() if extras else "Click")
+        self.cue.setEnabled(game.cue_s > 0)
+        self.add_source.setEnabled(len(model.scene.sources) + 1 in game.source_counts)
         self.by_ear.setChecked(model.hidden)
         self.by_ear.setIconText("Reveal" if model.hidden else "Play by ear")
         self._shuffle.setChecked(model.display.shuffle)

@@ -5,8 +5,10 @@ from collections.abc import Callable, Hashable
 
 from PyQt6.QtCore import QObject, pyqtSignal
 
+from seldcore.navigation.microphones import load_head
 from seldcore.navigation.scenes import Scene
 from seldviz.gui.navigation.source_signals import SourceSignal
+from seldviz.gui.shared.audio_output import RATE
 from seldviz.gui.shared.jobs import Task, Worker
 
 _UNDO_STEPS = 200
@@ -74,11 +76,12 @@ class SceneEditor(QObject):
             self.changed.emit(old)
 
         def read(task: Task | None) -> list[SourceSignal]:
+            load_head(scene.senses.head, RATE)
             return [known.get(key) or SourceSignal(*key) for key in keys]
 
         known, sounds, self._asked = self._signals, scene.sounds, scene
         keys = [(sound, sounds[:index].count(sound)) for index, sound in enumerate(sounds)]
-        if known.keys() >= set(keys):
+        if known.keys() >= set(keys) and scene.senses.head in ("", self.scene.senses.head):
             self.loader.cancel()
             apply(read(None))
         else:

@@ -1,6 +1,7 @@
 """The tab's state: a scene, the episode being played in it, and what is shown of them."""
 
 import time
+from collections import deque
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from PyQt6.QtCore import QObject, pyqtSignal
 from seldcore.errors import InputError
 from seldcore.files import PathLike
 from seldcore.navigation.episodes import Episodes
-from seldcore.navigation.games import Game
+from seldcore.navigation.games import Game, make_game
 from seldcore.navigation.scene_files import read_scene
 from seldcore.navigation.scenes import Scene
 from seldcore.navigation.trajectories import Waypoint
@@ -22,6 +23,8 @@ from seldcore.simulation.room_files import PRESETS
 from seldviz.gui.navigation.editor import SceneEditor
 from seldviz.gui.navigation.source_signals import AcousticScene
 
+OBSTACLES = ("inner_walls", "pillars")
+_HELD_ACTIONS = 4
 WAYPOINT_S = (0.5, 4.0)
 """In a saved walk, each waypoint lasts as long as it did, but within these bounds."""
 
@@ -53,10 +56,11 @@ class OtoWorldModel(QObject):
     scene : Scene
         The room, the rules, and where everything stood when the episode began.
     game : Game
-        The rules of play. A new one applies from the next episode.
+        The rules of play. Setting it to an object keeps the scene, and applies from the next
+        episode. `choose_game` brings a game's own room too.
     episode : Episodes
         The one that is being played, with its world and its total reward.
-    outcome : {"", "won", "out of steps", "revealed"}
+    outcome : {"", "won", "lost", "out of steps", "revealed"}
 
     Examples
     --------
@@ -69,7 +73,7 @@ class OtoWorldModel(QObject):
     started = pyqtSignal()
     """An episode has begun."""
     ended = pyqtSignal()
-    """It was won, ran out of steps, or was given up by revealing the sources."""
+    """It was won or lost, ran out of steps, or was given up by revealing the sources."""
     stepped = pyqtSignal()
     """An action has been played."""
     rearranged = pyqtSignal()
@@ -80,17 +84,29 @@ class OtoWorldModel(QObject):
         self.editor = SceneEditor()
         self.editor.changed.connect(self._take_scene)
         self.display = Display()
-        self.game = Game()
+        self._own_game: Game | None = None
+        self._held: deque[int] | None = None
         self.hidden = False
         """Play by ear: sources that still sound are not shown."""
         self.selection: tuple[str, int] | None = None
-        """A "source", "corner" or "wall" and its index, or ("agent", 0)."""
+        """A "source", "corner", "wall", or one of `OBSTACLES`, and its index; or ("agent", 0)."""
         self.rng = np.random.default_rng()
         self.restart()
 
     @property
     def scene(self) -> Scene:
         return self.editor.scene
+
+    @property
+    def game(self) -> Game:
+        return self._own_game or make_game(self.scene.game)
+
+    @game.setter
+    def game(self, game: Game | str) -> None:
+        if isinstance(game, str):
+            return self.choose_game(game)
+        game.require_playable(self.scene.rules)
+        self._own_game = game
 
     @property
     def ready(self) -> bool:
@@ -117,22 +133,51 @@ class OtoWorldModel(QObject):
         Parameters
         ----------
         action : int
-            0 (forward), 1 (backward), 2 (turn right) or 3 (turn left).
+            0 (forward), 1 (backward), 2 (turn right) or 3 (turn left), or a game's own.
         """
         if self.outcome or not self.ready:
             return
+        if self._held is not None:
+            return self._held.append(action)
         self.episode.step(action)
         self.states.append(self.world.state())
         self._times_s.append(time.monotonic())
         self._rearrange()
         if self.episode.over[0]:
-            self._end("won" if self.episode.won[0] else "out of steps")
+            unwon = "lost" if self.world.lost[0] else "out of steps"
+            self._end("won" if self.episode.won[0] else unwon)
         self.stepped.emit()
         self.changed.emit()
 
+    def hold(self) -> None:
+        """Keep actions waiting until `release`, while an opponent decides on its own."""
+        self._held = self._held or deque(maxlen=_HELD_ACTIONS)
+
+    def release(self) -> None:
+        held, self._held = self._held, None
+        for action in held or ():
+            self.act(action)
+
+    def choose_game(self, name: str) -> None:
+        """Play another game, in its own room and under its own rules. Undo leads back.
+
+        Parameters
+        ----------
+        name : str
+            A registered game's name, or "module:Class".
+        """
+        scene = self.editor.newest.with_game(name, self.rng)
+        self._own_game, self.selection = None, None
+        self.editor.edit(scene)
+
     def restart(self) -> None:
         """Begin a new episode on the same layout."""
-        self.episode, self.outcome = Episodes(self.scene.world(), self.game), ""
+        if self.scene.rules.n_sources not in self.game.source_counts:
+            self._own_game = None
+        self.episode, self.outcome, self._held = Episodes(self.scene.world(), self.game), "", None
+        # The layout decides the chances too, so that a restart is the same episode again.
+        self.episode.begin(0, int(self.world.course_deg[0, 0] * 2**40))
+        self.start = self.world.fork()
         self.states, self._times_s = [self.world.state()], [time.monotonic()]
         self._rearrange()
         self.started.emit()
@@ -201,6 +246,17 @@ class OtoWorldModel(QObject):
         here = self.here
         self.editor.edit(replace(here, rules=here.rules.changed(changes)), tuple(changes))
 
+    def set_senses(self, **changes: Any) -> None:
+        """Change how the agent hears. The episode goes on.
+
+        Parameters
+        ----------
+        **changes
+            `head` ("", "computed" or a SOFA file), `swap_ears`, `blocked_ear` or `noise_db`.
+        """
+        scene = self.editor.newest
+        self.editor.edit(replace(scene, senses=scene.senses.changed(changes)), tuple(changes))
+
     def set_sound(self, index: int, sound: str) -> None:
         self.editor.edit(self.editor.newest.with_source(index, sound))
 
@@ -234,7 +290,9 @@ class OtoWorldModel(QObject):
         return list(map(Waypoint, self.states, durations_s.tolist()))
 
     def _rearrange(self) -> None:
-        self.heard = AcousticScene(self.scene.room, self.states[-1], self.editor.signals)
+        self.heard = AcousticScene(
+            self.scene.room, self.states[-1], self.editor.signals, self.scene.senses
+        )
         self.rearranged.emit()
 
     def _end(self, outcome: str) -> None:
@@ -244,10 +302,11 @@ class OtoWorldModel(QObject):
     def _take_scene(self, old: Scene) -> None:
         scene = self.scene
         kind, index = self.selection or ("", -1)
-        if index >= len(scene.sources if kind == "source" else scene.room.corners):
+        things = getattr(scene.room, kind if kind in OBSTACLES else "corners")
+        if index >= len(scene.sources if kind == "source" else things):
             self.selection = None
         if scene != old and _geometry(scene) == _geometry(old):
-            self.world.room = scene.room
+            self.world.room = self.start.room = scene.room
             self._rearrange()
             self.changed.emit()
         else:
@@ -256,4 +315,5 @@ class OtoWorldModel(QObject):
 
 def _geometry(scene: Scene) -> tuple:
     places = [source.position for source in scene.sources]
-    return scene.room.corners, scene.rules, places, scene.position, scene.heading_deg
+    walls = scene.room.corners, scene.room.inner_walls, scene.room.pillars
+    return walls, scene.game, scene.rules, places, scene.position, scene.heading_deg

@@ -18,16 +18,19 @@ from seldviz.gui.navigation.ear_analysis import HOP, WINDOW, analyse
 from seldviz.gui.navigation.keys import KeyRouter
 from seldviz.gui.navigation.learning.wiring import Learning
 from seldviz.gui.navigation.model import OtoWorldModel
-from seldviz.gui.navigation.pilot import Pilot
+from seldviz.gui.navigation.opponent import Opponent
+from seldviz.gui.navigation.pilot import YOU, Pilot
 from seldviz.gui.navigation.room_io import RoomFiles, last_scene
 from seldviz.gui.navigation.room_mouse import RoomMouse
 from seldviz.gui.navigation.room_sound import RoomSound
 from seldviz.gui.navigation.views.drive_bar import DriveBar
 from seldviz.gui.navigation.views.ears_view import COLUMNS, EarsView
+from seldviz.gui.navigation.views.game_bar import GameBar
 from seldviz.gui.navigation.views.game_panel import GamePanel
 from seldviz.gui.navigation.views.room_panel import RoomPanel
 from seldviz.gui.navigation.views.room_view import RoomView
 from seldviz.gui.navigation.views.scoreboard import Scoreboard
+from seldviz.gui.navigation.views.senses_panel import SensesPanel
 from seldviz.gui.navigation.views.sphere_panel import SpherePanel
 from seldviz.gui.navigation.views.workspace import WorldWorkspace
 from seldviz.gui.shared.audio_output import RATE, AudioOutput
@@ -47,20 +50,28 @@ class OtoWorldPage(Page):
         model = self.model = OtoWorldModel()
         model.set_display(sphere=preferences().value(_LIVE_MAP, True, bool))
         self.pilot, self.baselines = Pilot(model), BaselinePlay(model)
+        self.opponent = Opponent(self.pilot)
         self.room_sound = RoomSound(model, output)
         self.sphere_feed = SphereFeed(model, lambda: self.room_sound.frames_played / RATE)
         self.room_view = RoomView(model, self.baselines, theme)
         self.mouse = RoomMouse(model, self.room_view)
         self.keys = KeyRouter(self, self.room_view)
         self.files = RoomFiles(self, model, self.room_sound)
-        self.commands = Commands(self, self.pilot, self.files, self.mouse, self.keys)
+        self.commands = Commands(
+            self, self.pilot, self.files, self.mouse, self.keys, self.room_sound
+        )
         self._lay_out()
 
         for worker in (model.editor.loader, self.pilot.worker, self.baselines.worker):
             self.watch(worker)
         self._starter = Worker(self)
         # Work that must not be cancelled, so it gets no progress bar.
-        self._unseen = (self._starter, *self.room_sound.workers.values(), self.sphere_feed.worker)
+        self._unseen: tuple[Worker, ...] = (
+            self._starter,
+            *self.room_sound.workers.values(),
+            self.sphere_feed.worker,
+        )
+        self._unseen += (self.room_sound.clicker, self.opponent.worker)
         for worker in self._unseen:
             worker.failed.connect(self.complain)
         self.sphere_feed.changed.connect(self.sphere.view.show_frame)
@@ -75,8 +86,11 @@ class OtoWorldPage(Page):
 
         self._waiting: list[Callable[[], object]] = []
         model.started.connect(self._run_waiting)
+        model.started.connect(self._offer_cue)
         model.editor.loader.stopped.connect(self._start_somehow, Qt.ConnectionType.QueuedConnection)
         self.learning = Learning(self, self.pilot, self.room_sound, self.room_view, self.workspace)
+        self.senses_panel = SensesPanel(model, self.attempt)
+        self.workspace.add_side("Senses", self.senses_panel)
         self.commands.add_view_menu(self.workspace, self.room_view)
         self.workspace.recall_panels()
         self._starter.submit("", self._prepare)
@@ -132,7 +146,10 @@ class OtoWorldPage(Page):
         self.room_panel = RoomPanel(model, self.attempt)
         self.game_panel = GamePanel(model, theme, self.attempt, commands.add_source)
         self.room_view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self._room_card = card(self.scoreboard, self.room_view)
+        self.game_bar = GameBar(
+            self.pilot, self.opponent, self.attempt, commands.extra, commands.cue
+        )
+        self._room_card = card(self.game_bar, self.scoreboard, self.room_view)
         self.workspace = WorldWorkspace(self._room_card, self.sphere, theme)
         self.panels = self.workspace.panels
         self.workspace.add_panel("Ears", self.ears)
@@ -153,6 +170,10 @@ class OtoWorldPage(Page):
         if not self.model.ready and not editor.loader.busy:
             editor.show(editor.earlier.pop() if editor.earlier else Scene())
 
+    def _offer_cue(self) -> None:
+        if self.pilot.driver == YOU and not self.room_view.held:
+            self.room_sound.play_cue()
+
     def _run_waiting(self) -> None:
         waiting, self._waiting = self._waiting, []
         for call in waiting:
@@ -170,5 +191,6 @@ class OtoWorldPage(Page):
     def _show_menu(self, at: QPoint) -> None:
         menu, commands = QMenu(self), self.commands
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions([commands.add_source, commands.split_wall, commands.remove])
+        menu.addActions([commands.add_source, commands.add_wall, commands.add_pillar])
+        menu.addActions([commands.split_wall, commands.remove])
         menu.popup(self.room_view.mapToGlobal(at))

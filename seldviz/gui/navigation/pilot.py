@@ -1,26 +1,20 @@
 """Who drives, and how fast."""
 
-import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
-import numpy as np
 from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
 
-from seldcore.errors import Cancelled, InputError
 from seldcore.navigation.baselines import BASELINES
 from seldcore.navigation.episodes import Agent, Episodes
-from seldcore.navigation.hearing import Hearing
-from seldcore.navigation.settings import Senses, chosen_settings
-from seldcore.navigation.world import Action, World
 from seldcore.settings import Settings, setting
 from seldviz.gui.navigation.baseline_play import quick_oracle
+from seldviz.gui.navigation.listener import Listener
 from seldviz.gui.navigation.model import OtoWorldModel
-from seldviz.gui.navigation.source_signals import AcousticScene
-from seldviz.gui.shared.jobs import Task, Worker
+from seldviz.gui.shared.jobs import Worker
 
 YOU = "You"
 _REST_MS = 1500
@@ -29,31 +23,6 @@ _REST_MS = 1500
 @dataclass(frozen=True)
 class Pace(Settings):
     speed: int = setting(2, "Speed", "Steps a second when an agent drives.", low=1, high=30)
-
-
-class _Driver:
-    """A chosen agent and what it hears. Only the worker's thread touches it."""
-
-    def __init__(self, make: Callable[[], Agent]) -> None:
-        self._make = make
-        self._hearing: Hearing | None = None
-        self._hearing_of: tuple = ()
-
-    @cached_property
-    def agent(self) -> Agent:
-        return self._make()
-
-    def decide(self, world: World, heard: AcousticScene, fresh: bool) -> tuple[Agent, Any, int]:
-        if fresh:
-            self.agent.reset()
-        inputs = heard.room, heard.signals
-        if inputs != self._hearing_of and not getattr(self.agent, "sees_world", False):
-            senses = chosen_settings(Senses, getattr(self.agent, "env_options", {}))
-            loops, self._hearing_of = heard.loops(senses.sample_rate), inputs
-            self._hearing = Hearing(world, senses, loops)
-            self._hearing.start(0, np.arange(len(loops)), np.zeros(len(loops)))
-        observation = Episodes(world, hearing=self._hearing).observation_for(self.agent)
-        return self.agent, observation, Action(int(self.agent.act(observation)))
 
 
 class Pilot(QObject):
@@ -81,7 +50,7 @@ class Pilot(QObject):
             name.capitalize(): partial(make, seed) for name, make in BASELINES.items()
         }
         self._makers["Oracle"] = quick_oracle
-        self._chosen: _Driver | None = None
+        self._chosen: Listener | None = None
         self._fresh = True
         self._awake = True
         self._next_action: int | None = None
@@ -97,6 +66,10 @@ class Pilot(QObject):
     @property
     def drivers(self) -> list[str]:
         return [YOU, *self._makers]
+
+    def listener(self, name: str) -> Listener:
+        """A new agent of the kind that has this name among `drivers`."""
+        return Listener(name, self._makers[name])
 
     def add_driver(self, name: str, make: Callable[[], Agent]) -> None:
         """Offer an agent in the tab's list of drivers.
@@ -125,11 +98,11 @@ class Pilot(QObject):
         Parameters
         ----------
         name : str
-            "You", "Random", "Oracle", "Pretrained", or a name given to `add_driver`.
+            "You", "Random", "Rule", "Oracle", "Pretrained", or a name given to `add_driver`.
         playing : bool
             Whether it starts walking. If not, it waits for `step` or `set_playing`.
         """
-        self._chosen = None if name == YOU else _Driver(self._makers[name])
+        self._chosen = None if name == YOU else self.listener(name)
         if name != self.driver:
             self.decided.emit(None, None)
         self.driver, self.playing = name, playing and name != YOU
@@ -202,19 +175,8 @@ class Pilot(QObject):
         if chosen is None or asked or model.outcome or not (model.ready and self._awake):
             return
         question = (model.world.fork(), model.heard, self._fresh)
-
-        def decide(task: Task) -> tuple[Agent, Any, int]:
-            try:
-                return chosen.decide(*question)
-            except Cancelled:
-                raise
-            except Exception as error:  # a driver may be anyone's code
-                logging.getLogger("seldviz").error("The driver %s failed", name, exc_info=error)
-                cause = f"{type(error).__name__}: {error}"
-                raise InputError(f"The driver {name} failed ({cause}); choose another.") from error
-
         self._fresh = False
-        self.worker.submit(f"{name}…", decide, self._take)
+        self.worker.submit(f"{name}…", lambda _: chosen.decide(*question), self._take)
 
     def _take(self, decision: tuple[Agent, Any, int]) -> None:
         agent, observation, self._next_action = decision

@@ -1,6 +1,7 @@
 """What enters and leaves the tab: room files, an episode's sound, and a walk for the Locate tab."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,7 +9,9 @@ import numpy as np
 
 from seldcore.audio.writing import SOUND, write_wav
 from seldcore.errors import InputError
+from seldcore.navigation.hearing import background
 from seldcore.navigation.loops import is_builtin
+from seldcore.navigation.microphones import through_ears
 from seldcore.navigation.scene_files import read_scene, write_scene
 from seldcore.navigation.scenes import Scene
 from seldcore.navigation.trajectories import Waypoint, ending, paced
@@ -42,7 +45,8 @@ def last_scene() -> Scene:
 
 def _agreed(path: Path, scene: Scene) -> Output:
     """What a save dialog gave, which may replace anything but the room's own sounds."""
-    return Output(path, [name for name in scene.sounds if not is_builtin(name)], overwrite=True)
+    files = [name for name in (*scene.sounds, scene.senses.head) if Path(name).is_file()]
+    return Output(path, files, overwrite=True)
 
 
 class RoomFiles:
@@ -75,6 +79,10 @@ class RoomFiles:
             require_writable(output := _agreed(path, scene), SOUND)
             acoustics = Acoustics(heard.room, RATE)
             sound = stepped_sound(walk, acoustics, microphone, heard.loops(RATE), task.progress)
+            senses = replace(heard.senses, sample_rate=RATE)
+            sound = through_ears(sound.T, senses).T
+            if senses.noise_gain:
+                sound += background(senses, 0, len(sound)).T
             sound *= 0.7 / max(np.abs(sound).max(), 1e-6)
             write_wav(output, sound, RATE)
             return f"Saved {path.name}."

@@ -1,4 +1,4 @@
-"""Editing the room in place: dragging, double-clicking, nudging and dropping files."""
+"""Editing the room in place: dragging, drawing, double-clicking, nudging and dropping files."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -10,11 +10,13 @@ from PyQt6.QtGui import QDropEvent, QMouseEvent
 
 from seldcore.errors import InputError
 from seldcore.navigation.scenes import Scene
-from seldviz.gui.navigation.model import OtoWorldModel
+from seldcore.simulation.rooms import INNER_WALL_M
+from seldviz.gui.navigation.model import OBSTACLES, OtoWorldModel
 from seldviz.gui.navigation.views.room_view import RoomView
 
 Thing = tuple[str, int]
 _CORNER_GRID_M = 0.25
+_NEW_WALL_M, _NEW_PILLAR_M = 2.0, 0.5
 _Type = QEvent.Type
 
 
@@ -30,6 +32,9 @@ class RoomMouse(QObject):
         self._model, self._view = model, view
         self._grabbed: Thing | None = None
         self._pressed_at = QPointF()
+        self._drawing: tuple[str, list[float]] | None = None
+        """Which of `OBSTACLES` is being drawn, and its row so far."""
+        self._grip_m = np.zeros(2)
         view.setMouseTracking(True)
         view.setAcceptDrops(True)
         view.installEventFilter(self)
@@ -48,7 +53,8 @@ class RoomMouse(QObject):
             if event.type() == _Type.MouseMove:
                 self._moved(event.position())
             elif event.type() == _Type.MouseButtonPress:
-                self._pressed(event.position(), left)
+                shift = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+                self._pressed(event.position(), left, shift)
             elif event.type() == _Type.MouseButtonRelease:
                 self._released()
             elif left:
@@ -66,15 +72,21 @@ class RoomMouse(QObject):
         nose = state.position + 1.8 * head_m * np.array([np.cos(angle), np.sin(angle)])
         walls = shapely.linestrings(np.stack([corners, np.roll(corners, -1, axis=0)], axis=1))
         to_sources_m = np.linalg.norm(state.sources - point, axis=1)
+        to_obstacles_m = shapely.distance(model.scene.room.obstacles, shapely.Point(point))
+        to_inner_walls_m, to_pillars_m = np.split(
+            to_obstacles_m, [len(model.scene.room.inner_walls)]
+        )
         for kind, distances_m, within_m in (
             ("agent", np.linalg.norm([state.position - point], axis=1), 1.1 * head_m),
             ("source", to_sources_m, reach_m),
             ("nose", np.linalg.norm([nose - point], axis=1), reach_m),
             ("corner", np.linalg.norm(corners - point, axis=1), reach_m),
+            ("pillars", to_pillars_m, reach_m / 2),
+            ("inner_walls", to_inner_walls_m, reach_m / 2),
             ("wall", shapely.distance(walls, shapely.Point(point)), reach_m / 2),
             ("source", to_sources_m, min(model.scene.rules.radius_m, 3 * reach_m)),
         ):
-            if distances_m.min() <= within_m:
+            if distances_m.min(initial=np.inf) <= within_m:
                 return kind, int(distances_m.argmin())
         return None
 
@@ -86,6 +98,14 @@ class RoomMouse(QObject):
             model.select(("corner", index + 1))
         elif kind == "floor" and not model.hidden:
             model.arrange(model.here.with_new_source(position=point))
+
+    def add_obstacle(self, kind: str) -> None:
+        """Add one of `OBSTACLES` where the room is emptiest, and select it."""
+        here = self._model.here
+        (x, y), half_m = _snapped(here.emptiest_place()), _NEW_WALL_M / 2
+        self._add(
+            kind, [x, y, _NEW_PILLAR_M] if kind == "pillars" else [x - half_m, y, x + half_m, y]
+        )
 
     def take_sounds(self, paths: Sequence[Path], point: np.ndarray | None) -> None:
         """A file that falls on a source becomes its sound. Any other becomes a new source."""
@@ -108,6 +128,7 @@ class RoomMouse(QObject):
         scene = self._model.scene
         things = [("agent", 0), *(("source", index) for index in range(len(scene.sources)))]
         things += [(kind, i) for i in range(len(scene.room.corners)) for kind in ("corner", "wall")]
+        things += [(kind, i) for kind in OBSTACLES for i in range(len(getattr(scene.room, kind)))]
         now = things.index(self._model.selection) if self._model.selection in things else -1
         self._model.select(None if self._model.hidden else things[(now + 1) % len(things)])
 
@@ -123,7 +144,10 @@ class RoomMouse(QObject):
 
     def remove_selected(self) -> None:
         model, (kind, index) = self._model, self._model.selection or ("", 0)
-        if kind in ("source", "corner"):
+        if kind in OBSTACLES:
+            model.selection = None
+            model.arrange(model.here.with_obstacle(kind, index, None))
+        elif kind in ("source", "corner"):
             here = model.here
             scene = (
                 here.without_source(index) if kind == "source" else here.with_corner(index, None)
@@ -131,15 +155,43 @@ class RoomMouse(QObject):
             model.selection = None
             model.arrange(scene)
 
-    def _pressed(self, at: QPointF, left: bool) -> None:
+    def _add(self, kind: str, row: list[float]) -> None:
+        here = self._model.here
+        index = len(getattr(here.room, kind))
+        self._model.arrange(here.with_obstacle(kind, index, row))
+        self._model.select((kind, index))
+
+    def _sketch(self, kind: str, point: np.ndarray) -> None:
+        """A wall runs from where the drag began. A pillar grows round that place."""
+        start, end = _snapped(self._metres(self._pressed_at)), _snapped(point)
+        reach_m = float(np.abs(np.subtract(end, start)).max())
+        if kind == "pillars":
+            row, shape, half_m = [*start, 2 * reach_m], shapely.Point(start), reach_m
+        else:
+            row, shape, half_m = [*start, *end], shapely.LineString([start, end]), INNER_WALL_M / 2
+        self._drawing = (kind, row if reach_m else [])
+        self._view.sketch = (
+            shape.buffer(half_m, cap_style="square").exterior.coords if reach_m else None
+        )
+        self._view.update()
+
+    def _pressed(self, at: QPointF, left: bool, shift: bool) -> None:
         thing = self.thing_at(self._metres(at))
         self._model.select(("agent", 0) if thing == ("nose", 0) else thing)
         if left and thing and thing[0] != "wall":
             self._grabbed, self._pressed_at = thing, at
+            self._grip_m = np.zeros(2)
+            if thing[0] in OBSTACLES:
+                self._grip_m = self._metres(at) - self._place_of(thing)
+        elif left and not self._model.hidden:
+            self._drawing, self._pressed_at = ("pillars" if shift else "inner_walls", []), at
 
     def _moved(self, at: QPointF) -> None:
         view = self._view
-        if self._grabbed is None:
+        if self._drawing:
+            if (at - self._pressed_at).manhattanLength() > view.em / 2 or self._drawing[1]:
+                self._sketch(self._drawing[0], self._metres(at))
+        elif self._grabbed is None:
             kind, _ = self.thing_at(self._metres(at)) or ("", 0)
             cursors = {"": Qt.CursorShape.ArrowCursor, "wall": Qt.CursorShape.PointingHandCursor}
             view.setCursor(cursors.get(kind, Qt.CursorShape.OpenHandCursor))
@@ -147,10 +199,13 @@ class RoomMouse(QObject):
             if not view.held:
                 view.held = view.to_screen
                 self.dragging.emit(True)
-            self._try(self._put, self._grabbed, self._metres(at))
+            self._try(self._put, self._grabbed, self._metres(at) - self._grip_m)
 
     def _released(self) -> None:
-        self._grabbed = None
+        drawn, self._drawing, self._grabbed, self._view.sketch = self._drawing, None, None, None
+        if drawn and drawn[1]:
+            self._try(self._add, *drawn)
+            self._view.update()
         if self._view.held:
             self._view.held = None
             self._model.editor.end_gesture()
@@ -161,6 +216,8 @@ class RoomMouse(QObject):
         (kind, index), here = thing, self._model.here
         if kind == "corner":
             return here.room.corners[index]
+        if kind in OBSTACLES:
+            return getattr(here.room, kind)[index][:2]
         return here.sources[index].position if kind == "source" else here.position
 
     def _put(self, thing: Thing, point: np.ndarray) -> None:
@@ -170,6 +227,11 @@ class RoomMouse(QObject):
             scene = here.with_source(index, position=point)
         elif kind == "corner":
             scene = here.with_corner(index, _snapped(point))
+        elif kind in OBSTACLES:
+            row = np.array(getattr(here.room, kind)[index])
+            shift = _snapped(point) - row[:2]
+            row += [*shift, 0] if kind == "pillars" else [*shift, *shift]
+            scene = here.with_obstacle(kind, index, row.tolist())
         elif kind == "nose":
             x, y = point - here.position
             scene = here.with_agent(here.position, 5.0 * round(np.degrees(np.arctan2(y, x)) / 5))

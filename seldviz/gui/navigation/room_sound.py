@@ -1,17 +1,27 @@
 """The room's sound, live, at the agent's microphones or through a head."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import lru_cache, partial
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from PyQt6.QtCore import QObject
 
+from seldcore.audio.fades import fade_in
 from seldcore.audio.heads import Head
+from seldcore.navigation.game_sounds import pink_noise
+from seldcore.navigation.hearing import cue_of
 from seldcore.navigation.live_mix import LiveMix
-from seldcore.navigation.microphones import Ambisonic, Pair, Receiver, responses
+from seldcore.navigation.microphones import (
+    Ambisonic,
+    Pair,
+    Receiver,
+    click_heard,
+    load_head,
+    responses,
+    through_ears,
+)
 from seldcore.navigation.settings import Senses
 from seldcore.navigation.world import WorldState
 from seldcore.simulation.acoustics import Acoustics
@@ -35,6 +45,8 @@ DIRECT, EARLY, LATE = Layer(range(1), 4), Layer(range(1, 3), 2), Layer(range(3, 
 sound much the same everywhere."""
 _GAIN = 2.0
 _LOUDEST_WITHIN_M = 0.7
+_CLICK_GAIN, _CUE_GAIN = 0.8, 1.2
+_NOISES = ("left noise", "right noise")
 _KEPT_FRAMES = 1024 * BLOCK
 _RAMP = np.linspace(0, 1, BLOCK, dtype=np.float32)[:, None]
 
@@ -53,12 +65,21 @@ def comfortable_gains(acoustics: Acoustics, state: WorldState) -> np.ndarray:
     return _GAIN * nearness / np.sqrt(1 + acoustics.reverberant_power)
 
 
+@lru_cache(maxsize=1)
+def noise_loops() -> dict[Hashable, np.ndarray]:
+    noise = pink_noise(RATE)
+    return dict(zip(_NOISES, (noise, np.roll(noise, len(noise) // 2)), strict=True))
+
+
 class RoomSound(QObject):
     def __init__(self, model: OtoWorldModel, output: AudioOutput) -> None:
         super().__init__()
         self._model, self._output = model, output
         self._mix = LiveMix(BLOCK, round(LONGEST_S * RATE))
         self.workers = {(DIRECT, EARLY): Worker(self, urgent=True), (LATE,): Worker(self)}
+        self.clicker = Worker(self, urgent=True)
+        self._clip = (0, np.zeros((0, 3), np.float32))
+        """The frame at which a click or a cue starts, and its two ears and the room's gain."""
         self.effect: Effect | None = None
         """Turns each block of the room's sound into what is played. Runs on the sound thread."""
         self._effect: Effect | None = None
@@ -66,15 +87,35 @@ class RoomSound(QObject):
         self.frames_played = 0
         self._heard_with: Head | None = None
         model.rearranged.connect(self._follow)
+        model.stepped.connect(self._click)
         model.changed.connect(self._check_head)
         output.head_changed.connect(self._check_head)
 
     @property
     def head(self) -> Head | None:
-        return self._output.head if self._model.display.listen == "head" else None
+        """The listener's own if that is chosen, and otherwise any that the agent has."""
+        if self._model.display.listen == "head":
+            return self._output.head
+        return load_head(self._model.scene.senses.head, RATE)
+
+    def play_cue(self) -> None:
+        """Silence the room for as long as the game's cue lasts, and play that."""
+        model, game = self._model, self._model.episode.game
+        if game.cue_s and model.ready:
+            loop = model.heard.signals[game.cued_sources(model.world)[0]].at(RATE)
+            cue = np.pad(cue_of(loop, 0, round(game.cue_s * RATE)), RATE // 8)
+            ramp = fade_in(BLOCK)
+            share = np.concatenate([ramp, np.ones(len(cue) - 2 * BLOCK), ramp[::-1]])
+            cue[RATE // 8 : -RATE // 8] *= np.concatenate([ramp, share[RATE // 4 + BLOCK :]])
+            self._play_once(
+                through_ears(_CUE_GAIN * np.array([cue, cue]), model.scene.senses), 1 - share
+            )
 
     def render(self, frames: int) -> np.ndarray:
-        room = self._mix.render()
+        room, (start, clip) = self._mix.render(), self._clip
+        if 0 <= self.frames_played - start < len(clip):
+            part = clip[self.frames_played - start :][:BLOCK]
+            room[: len(part)] = part[:, :2] + part[:, 2:] * room[: len(part)]
         self._kept[self.frames_played % _KEPT_FRAMES :][:BLOCK] = room
         self.frames_played += BLOCK
         before, self._effect = self._effect, self.effect
@@ -88,6 +129,22 @@ class RoomSound(QObject):
         stop = self.frames_played if until is None else until
         return self._kept[np.arange(stop - frames, stop) % _KEPT_FRAMES]
 
+    def _play_once(self, sound: np.ndarray, room_gains: np.ndarray | float = 1) -> None:
+        clip = np.column_stack([*sound, np.broadcast_to(room_gains, sound.shape[1])])
+        # The sound thread may be in the middle of a block, so the clip waits for the next.
+        self._clip = (self.frames_played + BLOCK, clip.astype(np.float32))
+
+    def _click(self) -> None:
+        heard, head = self._model.heard, self.head
+
+        def echoes(task: Task) -> None:
+            acoustics = acoustics_of(heard.room, RATE, len(heard.signals))
+            sound = click_heard(acoustics, ears(head, EARLY), heard.state)
+            self._play_once(_CLICK_GAIN * through_ears(sound, heard.senses))
+
+        if heard.state.clicked:
+            self.clicker.submit("", echoes)
+
     def _check_head(self) -> None:
         if self.head is not self._heard_with:
             self._follow()
@@ -96,8 +153,14 @@ class RoomSound(QObject):
         if not self._model.ready:
             return
         heard, self._heard_with = self._model.heard, self.head
-        sounding = compress(heard.signals, heard.state.sounding)
-        self._mix.play({signal: signal.at(RATE) for signal in sounding})
+        audible = (heard.signals[index] for index in np.flatnonzero(heard.state.audible))
+        loops: dict[Hashable, np.ndarray] = {signal: signal.at(RATE) for signal in audible}
+        if gain := heard.senses.noise_gain:
+            loops |= noise_loops()
+        self._mix.play(loops)
+        if gain:
+            to_ears = through_ears(_GAIN * gain * np.eye(2)[..., None], heard.senses)
+            self._mix.respond(DIRECT, dict(zip(_NOISES, to_ears, strict=True)))
         for layers, worker in self.workers.items():
             worker.submit("Listening", partial(self._respond, layers, heard, self.head))
 
@@ -108,6 +171,9 @@ class RoomSound(QObject):
         gains = comfortable_gains(acoustics, heard.state)
         for layer in layers:
             paths = responses(acoustics, ears(head, layer), heard.state, layer.bounces)
-            self._mix.respond(layer, {heard.signals[i]: gains[i] * paths[i] for i in paths})
+            self._mix.respond(
+                layer,
+                {heard.signals[i]: through_ears(gains[i] * paths[i], heard.senses) for i in paths},
+            )
         if LATE in layers:  # a drag would otherwise keep a whole core busy
             time.sleep(min(2 * (time.monotonic() - began_s), 0.2))

@@ -8,6 +8,7 @@ import numpy as np
 
 from seldcore.audio.resampling import resample
 from seldcore.navigation.loops import is_builtin, load_loop
+from seldcore.navigation.settings import Senses
 from seldcore.navigation.world import WorldState
 from seldcore.simulation.acoustics import Acoustics
 from seldcore.simulation.rooms import Room
@@ -41,6 +42,7 @@ class AcousticScene:
     room: Room
     state: WorldState
     signals: list[SourceSignal]
+    senses: Senses
 
     def loops(self, sample_rate: int) -> list[np.ndarray]:
         return [signal.at(sample_rate) for signal in self.signals]

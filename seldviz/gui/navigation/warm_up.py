@@ -11,7 +11,7 @@ from seldcore.navigation.trajectories import source_directions
 from seldcore.progress import Progress
 from seldcore.simulation.room_files import make_room
 from seldcore.simulation.rooms import materials
-from seldviz.gui.navigation.room_sound import ears
+from seldviz.gui.navigation.room_sound import ears, noise_loops
 from seldviz.gui.navigation.source_signals import acoustics_of
 from seldviz.gui.shared.audio_output import BLOCK, RATE
 from seldviz.gui.shared.sphere_frame import interpolation
@@ -22,6 +22,8 @@ def essentials() -> None:
     world = Scene().shuffled(np.random.default_rng(0)).with_new_source().world()
     Episodes(world).step(0)
     world.move_sources(world.course_deg, 0.1)
+    world.ways_m(world.position, world.position)
+    noise_loops()
     source_directions(world.room, world.state())
     paths = responses(acoustics_of(world.room, RATE), ears(None), world.state())
     mix = LiveMix(BLOCK, BLOCK)
@@ -40,3 +42,5 @@ def the_rest(progress: Progress) -> None:
     fewest_steps(Episodes(Scene().world()))
     progress(0.5)
     acoustics_of(make_room("l-shape"), RATE).arrivals((1, 1, 1.5), (2, 2, 1.5))
+    bending = acoustics_of(make_room("hideouts"), RATE)
+    bending.responses(bending.arrivals((1, 1, 1.5), (6, 1, 1.5)))

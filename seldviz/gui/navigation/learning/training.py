@@ -18,8 +18,9 @@ from seldcore.agents.settings import LIVE_SETTINGS, PRESETS, TrainingSettings, t
 from seldcore.errors import InputError
 from seldcore.files import explaining_writes
 from seldcore.navigation.evaluation import evaluate
+from seldcore.navigation.games import GAMES, make_game
 from seldcore.navigation.scenes import Scene
-from seldcore.navigation.settings import Rules
+from seldcore.navigation.settings import Rules, chosen_settings
 from seldcore.outputs import Output, atomic_write
 from seldviz.gui.shared.jobs import Task, Worker
 from seldviz.gui.shared.preferences import preferences
@@ -60,6 +61,8 @@ class Training(QObject):
         """The file that holds the agent whose curves are shown."""
         self.remote: Remote | None = None
         self._folder: Path | None = None
+        self._game: dict[str, Any] = {}
+        """A game of the user's own, which a run's folder may not import by itself."""
         self._held = False
         self.worker, self._evaluator = Worker(self), Worker(self)
         self.worker.stopped.connect(self._ended)
@@ -77,8 +80,9 @@ class Training(QObject):
         fixed = PRESETS[self.settings.preset].env_options.get("fixed_layout")
         options = scene.env_options(places=fixed or scene.rules.fixed_layout)
         # A rule that was left alone gives way to the preset's, such as its shorter episodes.
-        usual = Rules().values()
+        usual = chosen_settings(Rules, make_game(scene.game).default_options).values()
         options = {name: value for name, value in options.items() if usual.get(name) != value}
+        self._game = {} if scene.game in GAMES else {"game": scene.game}
         self._launch(_new_folder(), options, self.settings.values())
 
     def resume(self) -> None:
@@ -89,7 +93,8 @@ class Training(QObject):
         if folder is None:  # a loaded file is left as it is
             folder = _new_folder()
             _copy(self.weights, folder / WEIGHTS)
-        self._launch(folder, {}, {name: getattr(self.settings, name) for name in LIVE_SETTINGS})
+        again = self._game if folder == self._folder else {}
+        self._launch(folder, again, {name: getattr(self.settings, name) for name in LIVE_SETTINGS})
 
     def hold(self, held: bool = True) -> None:
         """Pause or go on. A run that is held while it starts stays untrained."""
@@ -179,7 +184,8 @@ class Training(QObject):
 
 
 def _baselines(env_options: dict[str, Any], task: Task) -> Baselines:
-    options = env_options | {"sounds": "phone"}  # neither agent listens, so no file is read
+    # Neither agent listens, so no file is read.
+    options: dict[str, Any] = env_options | {"sounds": ["phone", "siren"]}
     played = evaluate("random", _BASELINE_EPISODES, 0, task.progress, **options).summary()
     means = played["win_rate"], played["mean_steps"], played["mean_reward"], 1
     untrained = dict(

@@ -7,7 +7,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QComboBox, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
-from seldcore.navigation.loops import is_builtin
+from seldcore.navigation.game_sounds import GAME_SOUNDS
 from seldcore.simulation.sounds import BUILTIN_SOUNDS
 from seldviz.gui.navigation.model import OtoWorldModel
 from seldviz.gui.navigation.source_signals import short_name
@@ -20,6 +20,7 @@ from seldviz.gui.shared.setting_controls import SettingsForm
 from seldviz.gui.shared.theme import Theme
 
 _SLIDERS = ("step_m", "turn_deg", "radius_m", "source_step_m")
+_GAME_SOUNDS_LISTED = 7
 _NUMBERS = ("max_steps", "dense_reward")
 
 
@@ -80,7 +81,7 @@ class GamePanel(QWidget):
         combo = self.sounds[index]
         dot = qtawesome.icon("mdi6.circle", color=self._theme.colours.source(index))
         combo.clear()
-        for name in (*BUILTIN_SOUNDS, *([] if is_builtin(sound) else [sound])):
+        for name in dict.fromkeys([*BUILTIN_SOUNDS, *GAME_SOUNDS[:_GAME_SOUNDS_LISTED], sound]):
             combo.addItem(dot, short_name(name), name)
         combo.addItem("A file…")
         combo.setCurrentIndex(combo.findData(sound))

@@ -30,7 +30,10 @@ class RoomPanel(QWidget):
         self.preset.textActivated.connect(partial(attempt, self._open))
         self.surfaces = {name: narrow_combo(name) for name in ("walls", "floor", "ceiling")}
         self._labels = {name: text_label(name.title()) for name in self.surfaces}
-        self.forms = [SettingsForm(model.scene.room, names, False) for names in (["t60_s"], _AIR)]
+        self.forms = [
+            SettingsForm(model.scene.room, names, False)
+            for names in (["t60_s"], _AIR, ["diffraction"])
+        ]
         for form in self.forms:
             form.edited.connect(
                 lambda name, value: attempt(partial(model.set_room, **{name: value}))
@@ -48,6 +51,10 @@ class RoomPanel(QWidget):
         self._hint = text_label(role="hint", wrap=True)
         column.addWidget(self._hint)
         column.addLayout(surfaces)
+        column.addWidget(text_label("Inner walls", "heading"))
+        hint = "Drag on the floor to draw a wall, or with Shift a pillar."
+        column.addWidget(text_label(hint, "hint", wrap=True))
+        column.addWidget(self.forms[2])
         column.addWidget(text_label("Space and air", "heading"))
         column.addWidget(self.forms[1])
         column.addStretch()

@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QWidget
 
 from seldcore.simulation.rooms import Corners
 from seldviz.gui.navigation.baseline_play import BaselinePlay
-from seldviz.gui.navigation.model import OtoWorldModel
+from seldviz.gui.navigation.model import OBSTACLES, OtoWorldModel
 from seldviz.gui.navigation.source_signals import short_name
 from seldviz.gui.shared.painting import faded, round_pen
 from seldviz.gui.shared.theme import Theme
@@ -38,6 +38,8 @@ class RoomView(QWidget):
         """Each draws on the floor, in metres."""
         self.held: QTransform | None = None
         """The mapping to keep during a drag, so that the room does not slide under the pointer."""
+        self.sketch: ArrayLike | None = None
+        """The outline of a wall or pillar that is being drawn, in metres."""
         self.setAccessibleName("Room")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(260, 220)
@@ -90,6 +92,11 @@ class RoomView(QWidget):
         sources = now.sources + behind * (before.sources - now.sources)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if model.hidden and model.episode.game.hides_walls:
+                # Even the agent's place in the view would give the walls away.
+                return self._draw_agent(
+                    painter, model.scene.room.outline.envelope.centroid.coords[0], 90
+                )
             painter.save()
             self._draw_floor(painter)
             self._draw_radii(painter, sources)
@@ -126,10 +133,23 @@ class RoomView(QWidget):
 
     def _draw_walls(self, painter: QPainter) -> None:
         colours, selection = self._theme.colours, self._model.selection
-        corners = self.pixels(self._model.scene.room.corners)
+        room = self._model.scene.room
+        names = [(kind, index) for kind in OBSTACLES for index in range(len(getattr(room, kind)))]
+        shapes = [
+            (name == selection, shape.exterior.coords)
+            for name, shape in zip(names, room.obstacles, strict=True)
+        ]
+        painter.setPen(Qt.PenStyle.NoPen)
+        for chosen, outline in [*shapes, *([] if self.sketch is None else [(True, self.sketch)])]:
+            painter.setBrush(QColor(colours.accent if chosen else colours.muted))
+            painter.drawPolygon(QPolygonF(self.pixels(outline)))
+        corners = self.pixels(room.corners)
         for index, corner in enumerate(corners):
             chosen = selection == ("wall", index)
-            painter.setPen(round_pen(colours.accent if chosen else colours.muted, 3 + 2 * chosen))
+            pen = round_pen(colours.accent if chosen else colours.muted, 3 + 2 * chosen)
+            if isinstance(room.walls, tuple) and room.walls[index] == 1 and not room.anechoic:
+                pen.setStyle(Qt.PenStyle.DotLine)  # it gives no echo, so it is as good as open
+            painter.setPen(pen)
             painter.drawLine(corner, corners[(index + 1) % len(corners)])
         painter.setPen(QPen(QColor(colours.muted), 1.5))
         for index, corner in enumerate(corners):
@@ -149,15 +169,18 @@ class RoomView(QWidget):
 
     def _draw_sources(self, painter: QPainter, sources: np.ndarray) -> None:
         model, colours, em = self._model, self._theme.colours, self.em
+        roles, audible = model.episode.game.source_roles(model.world), model.states[-1].audible
         for index, centre in enumerate(self.pixels(sources)):
             on = model.states[-1].sounding[index]
             if model.hidden and on:
                 continue
             colour, chosen = colours.source(index), model.selection == ("source", index)
             painter.setPen(QPen(QColor(colours.text if chosen else colour), 2))
-            painter.setBrush(QColor(colour if on else colours.window))
+            painter.setBrush(QColor(colour if audible[index] else colours.window))
             painter.drawEllipse(centre, 0.42 * em, 0.42 * em)
-            name = short_name(model.scene.sounds[index]) + ("" if on else " (off)")
+            name = roles.get(index) or short_name(model.scene.sounds[index]) + (
+                "" if on else " (off)"
+            )
             name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, int(8 * em))
             half = self.fontMetrics().horizontalAdvance(name) / 2
             x = min(max(centre.x() - half, 2), self.width() - 2 * half - 2)
@@ -179,7 +202,7 @@ class RoomView(QWidget):
                 )
                 painter.drawLine(start, end)
 
-    def _draw_agent(self, painter: QPainter, position: np.ndarray, heading_deg: float) -> None:
+    def _draw_agent(self, painter: QPainter, position: ArrayLike, heading_deg: float) -> None:
         """Drawn in units of the head's radius, facing +x."""
         colours, chosen = self._theme.colours, self._model.selection == ("agent", 0)
         painter.translate(self.pixels(position)[0])

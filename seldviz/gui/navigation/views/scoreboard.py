@@ -2,6 +2,8 @@
 
 from PyQt6.QtWidgets import QGridLayout, QWidget
 
+from seldcore.navigation.games import Game, GoalGame
+from seldcore.navigation.games.registry import game_name
 from seldcore.wording import counted, with_minus
 from seldviz.gui.navigation.baseline_play import BaselinePlay
 from seldviz.gui.navigation.model import OtoWorldModel
@@ -17,6 +19,7 @@ class Scoreboard(QWidget):
         self._model, self._baselines, self._theme = model, baselines, theme
         self.headline, self.detail = ElidedLabel(), ElidedLabel("hint")
         self.figures = {name: text_label() for name in ("Steps", "Reward", "Found")}
+        self._captions = {name: text_label(name, "hint") for name in self.figures}
         grid = QGridLayout(self)
         grid.setContentsMargins(8, 2, 4, 0)
         grid.setVerticalSpacing(0)
@@ -26,7 +29,7 @@ class Scoreboard(QWidget):
         grid.addWidget(self.detail, 1, 0)
         for column, (name, label) in enumerate(self.figures.items(), start=1):
             grid.addWidget(label, 0, column)
-            grid.addWidget(text_label(name, "hint"), 1, column)
+            grid.addWidget(self._captions[name], 1, column)
         self._style: tuple = ()
         for signal in (model.changed, baselines.changed, theme.changed):
             signal.connect(self._show)
@@ -34,7 +37,11 @@ class Scoreboard(QWidget):
 
     def _show(self) -> None:
         model, sounding = self._model, self._model.states[-1].sounding
-        self.figures["Steps"].setText(str(model.steps))
+        one_goal = isinstance(model.episode.game, GoalGame)
+        limit = f"/{model.scene.rules.max_steps}" if one_goal else ""
+        self.figures["Steps"].setText(f"{model.steps}{limit}")
+        for label in (self.figures["Found"], self._captions["Found"]):
+            label.setVisible(not one_goal)
         self.figures["Reward"].setText(with_minus(f"{model.episode.total_rewards[0]:.1f}"))
         self.figures["Found"].setText(f"{(~sounding).sum()}/{len(sounding)}")
         headline, detail = self._words()
@@ -52,14 +59,21 @@ class Scoreboard(QWidget):
         model, theirs = self._model, self._baselines.steps
         if not model.ready:
             return "Getting ready…", "The first time takes a few seconds."
+        game = model.episode.game
+        if not model.outcome and type(game) is not Game:
+            title = game_name(game).rpartition(":")[2].rpartition(".")[2]
+            title = title[0].upper() + title[1:] + " by ear" * model.hidden
+            return title, game.explain(model.scene.rules)
         if model.hidden:
             return "Find them by ear", "Use headphones. E reveals the sources."
         if not model.outcome:
             return "Find each sound", "Arrow keys walk. Drag to edit."
         steps = counted(model.steps, "step")
-        headlines = {"won": f"Won in {steps}", "revealed": "Revealed"}
-        headline = headlines.get(model.outcome, "Out of steps")
+        headlines = {"won": f"Won in {steps}", "lost": f"Lost after {steps}"}
+        headline = headlines.get(model.outcome, model.outcome.capitalize())
         if theirs is None:
             return headline, "R restarts, N gives a new layout."
-        oracle = theirs.oracle_steps or "no way"
-        return headline, f"Oracle: {oracle}. Random: {theirs.random_steps:.0f}."
+        oracle, random = theirs.oracle_steps or "no way", f"{theirs.random_steps:.0f}"
+        if isinstance(game, GoalGame):
+            random = f"wins {theirs.random_wins:.0%}"
+        return headline, f"Oracle: {oracle}. Rule: {theirs.rule}. Random: {random}."

@@ -1,0 +1,93 @@
+"""Games by name: the registered ones, and a user's own as `module:Class`."""
+
+import pkgutil
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from seldcore.errors import InputError
+
+if TYPE_CHECKING:
+    from seldcore.navigation.games.find import Game
+
+Kind = TypeVar("Kind", bound="type[Game]")
+GAMES: dict[str, "type[Game]"] = {}
+USUAL_GAME = "find"
+
+
+class StoredName(str):
+    """A game's name as a file gave it. Opening a file runs no code, so it imports nothing."""
+
+
+def register_game(name: str) -> Callable[[Kind], Kind]:
+    """A class decorator after which the environments, the commands and the tab know a game's name.
+
+    Parameters
+    ----------
+    name : str
+        In lower case, with hyphens between its words.
+    """
+
+    def register(kind: Kind) -> Kind:
+        GAMES[name] = kind
+        return kind
+
+    return register
+
+
+def make_game(game: Any = None) -> "Game":
+    """A game from a registered name, "module:Class", its class or itself. None gives `find`."""
+    if game is None or isinstance(game, str):
+        name = game or USUAL_GAME
+        game = GAMES.get(name.strip().lower().replace("_", "-").replace(" ", "-"))
+        if game is None and ":" not in name:
+            raise InputError(f"{name} is not a game; give {', '.join(GAMES)} or module:Class.")
+        if game is None and isinstance(name, StoredName):
+            raise InputError(
+                f"The file names the game {name}, whose code is run only if you ask; "
+                f"if you trust it, give {name} as the game."
+            )
+        game = game or users_class(name)
+    base = GAMES[USUAL_GAME]
+    if isinstance(game, type) and issubclass(game, base):
+        try:
+            return game()
+        except TypeError as error:
+            raise InputError(f"{game.__name__} cannot be made without arguments.") from error
+    if not isinstance(game, base):
+        raise InputError(f"{game!r} is not a game; give a subclass of Game, or a game's name.")
+    return game
+
+
+def game_name(game: Any) -> str:
+    """The name under which `make_game` gives this game, or another of its class."""
+    kind = type(make_game(game))
+    names = (name for name, registered in GAMES.items() if registered is kind)
+    return next(names, f"{kind.__module__}:{kind.__qualname__}")
+
+
+def users_class(name: str) -> Any:
+    """Import `module:Class`, from what is installed or else from the working folder."""
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        return pkgutil.resolve_name(name.strip().replace(".py:", ":"))
+    except Exception as error:  # it is anyone's code
+        cause = f"{type(error).__name__}: {error}"
+        raise InputError(f"{name} cannot be imported ({cause}); give module:Class.") from error
+
+
+def with_game(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The environment's options over those that their game brings, with `game` as an object."""
+    given = {name: value for name, value in options.items() if value is not None}
+    game = make_game(given.get("game"))
+    brought = dict(game.default_options)
+    if "source_positions" in given:
+        brought.pop("n_sources", None)
+    return brought | given | {"game": game}
+
+
+def as_stored(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Options that were read from a file, in which the game's name cannot import anything."""
+    return {**options, "game": StoredName(options["game"])} if "game" in options else dict(options)
