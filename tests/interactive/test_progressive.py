@@ -1,5 +1,6 @@
 """The order of a progressive analysis, with no widget, no thread and no real clock."""
 
+from concurrent.futures import Future
 from dataclasses import replace
 from itertools import count, pairwise
 
@@ -10,10 +11,17 @@ from hypothesis import strategies as st
 
 from seldcore import Recording, locate
 from seldcore.errors import Cancelled
+from seldcore.interactive.event_counts import EventCounter, counted_span
 from seldcore.interactive.identities import Identities
-from seldcore.interactive.progressive import Request, analyse_progressively, growing_spans
+from seldcore.interactive.live import LiveUpdates
+from seldcore.interactive.progressive import (
+    Request,
+    analyse_progressively,
+    clusters_in_view,
+    growing_spans,
+)
 from seldcore.localisation.pipeline import Pipeline
-from seldcore.localisation.settings import LocateSettings
+from seldcore.localisation.settings import PRESETS, SLIDERS, LocateSettings
 from seldcore.projects.edits import Edits
 
 RATE, LENGTH_S = 16_000, 70.0
@@ -38,11 +46,13 @@ def mapped(recording):
     return pipeline
 
 
-def updates(pipeline, request, tick_s=0.0, shown=None, **options):
+def updates(pipeline, request, tick_s=0.0, shown=None, identities=None, **options):
     """The clock moves on by `tick_s` each time that it is read."""
     shown = [] if shown is None else shown
     clock = count(0.0, tick_s).__next__
-    analyse_progressively(pipeline, request, Identities(), shown.append, clock=clock, **options)
+    analyse_progressively(
+        pipeline, request, identities or Identities(), shown.append, clock=clock, **options
+    )
     return shown
 
 
@@ -64,12 +74,12 @@ def test_the_view_comes_first_and_the_end_is_what_one_pass_finds(recording, mapp
     request = replace(REQUEST, reference=expected.tracks)
     *early, last = updates(Pipeline(recording), request, wait=waits.append)
     assert early[0].clusters.span == (29, 37)
-    assert early[0].sources.onset_s == pytest.approx([32], abs=0.05)
+    assert early[1].sources.onset_s == pytest.approx([32], abs=0.05)
     assert not any(update.final or update.scores for update in early)
     assert not waits
     assert np.array_equal(last.final.labels, expected.labels)
-    assert last.sources.onset_s == pytest.approx(ONSETS_S, abs=0.05)
-    assert last.sources.colours[2] == early[0].sources.colours[0]
+    assert last.sources.event_spans_s[:, 0] == pytest.approx(ONSETS_S, abs=0.05)
+    assert last.sources.colours.tolist() == early[1].sources.colours.tolist()
     assert last.scores.f20 == 1
 
 
@@ -78,10 +88,11 @@ def test_a_dragged_slider_redraws_the_view_and_leaves_the_rest(mapped):
     request = replace(REQUEST, settings=LocateSettings(eps=14))
     with pytest.raises(Cancelled):
         updates(mapped, request, shown=shown, progress=cancel, wait=cancel)
-    assert [(update.clusters.span, len(update.sources)) for update in shown] == [((29, 41), 1)]
+    assert [update.clusters.span for update in shown] == [(29, 41)] * 2
+    assert len(shown[-1].sources) == 1
 
 
-def test_slow_tracks_follow_their_clusters_and_can_be_cancelled(mapped):
+def test_slow_sources_follow_their_clusters_and_can_be_cancelled(mapped):
     request = Request(LocateSettings(eps=15), (0, 5), (0, 5))
     shown = []
     with pytest.raises(Cancelled):
@@ -89,12 +100,75 @@ def test_slow_tracks_follow_their_clusters_and_can_be_cancelled(mapped):
     assert [update.sources for update in shown] == [None]
     alone, both = updates(mapped, request, tick_s=1)
     assert (alone.sources, alone.final) == (None, None)
-    assert both.clusters is alone.clusters
-    assert len(both.sources) == 2
+    assert alone.clusters.numbers.any() and not alone.clusters.identities.any()
+    assert (len(both.sources), len(both.sources.events)) == (1, 2)
 
 
-def test_merged_clusters_never_show_apart(recording, mapped):
-    edits = Edits().merged(locate(recording, end=5).tracks)
-    (update,) = updates(mapped, Request(LocateSettings(eps=16), (0, 5), (0, 5), (), edits), 1)
-    assert len(update.sources) == 1
-    assert set(update.clusters.identities) - {0} == set(update.sources.identities)
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_sliders_clusters_come_in_their_last_colours_with_no_sources_found(
+    mapped, preset, monkeypatch
+):
+    identities, request = Identities(), Request(PRESETS[preset], (0, 5), (0, 5))
+    before = updates(mapped, request, identities=identities)[-1].clusters
+    monkeypatch.setattr("seldcore.localisation.pipeline.Result.find_sources", None)
+    moved = replace(request, settings=request.settings.changed({"min_pts": 6}))
+    after = clusters_in_view(mapped, moved, identities)
+    clustered = after.numbers > 0
+    assert (after.colours[clustered] >= 0).sum() > 50
+    assert np.array_equal(after.colours[clustered], before.colours[clustered])
+    assert clusters_in_view(Pipeline(mapped.recording), moved, identities) is None
+
+
+@pytest.mark.parametrize("settings", [LocateSettings(gather=False), PRESETS["paper"]])
+def test_merged_clusters_never_show_apart(recording, mapped, settings):
+    tracks, identities = locate(recording, settings, end=5).tracks, Identities()
+    assert len(tracks) == 2
+    request = Request(settings, (0, 5), (0, 5), (), Edits().merged(tracks))
+    (merged,) = updates(mapped, request, identities=identities)[-1].sources.identities
+    moved = replace(request, settings=settings.changed({"min_pts": 4}))
+    for update in updates(mapped, moved, identities=identities):
+        assert set(update.clusters.identities) - {0} == {merged}
+
+
+def test_a_live_look_never_waits_for_sources(mapped):
+    class Later:
+        def submit(self, *work):
+            jobs.append((Future(), work))
+            return jobs[-1][0]
+
+    jobs, now_s = [], 0.0
+    live = LiveUpdates(Identities(), Later(), lambda: now_s)
+    first, second = (mapped.run(REQUEST.settings, (0, end_s)) for end_s in (1.3, 1.4))
+    assert [live.update(each).sources for each in (first, second)] == [None, None]
+    ((future, (find, *arguments)),) = jobs
+    future.set_result(find(*arguments))
+    update = live.update(second)
+    assert (update.sources.span, update.clusters.span, len(jobs)) == ((0, 1.3), (0, 1.4), 1)
+    assert update.sources.colours[0] in update.clusters.colours[update.clusters.time_s > 1.35]
+    now_s = 0.3
+    live.update(second)
+    assert len(jobs) == 2
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_the_counts_under_the_sliders_are_what_locating_gives(preset):
+    noise = np.random.default_rng(0).normal(0, 0.1, 3 * RATE)
+    noise[RATE // 2 : RATE + RATE // 2] = noise[7 * RATE // 4 :] = 0  # 0.5 s, and then 0.25 s
+    recording, settings = Recording(np.outer(noise, [1, 1, 0, 0]), RATE), PRESETS[preset]
+    counter = EventCounter(recording, (0, 3))
+    curves = {curve.slider: curve for curve in counter.curves(settings)}
+    assert tuple(curves) == SLIDERS
+    _, values, events = curves["min_pts"]
+    assert (values[0], values[-1], events[0]) == (1, 30, 2) and events[-1] < 2
+    for value, count_ in zip(values, events, strict=True):
+        tracks = locate(recording, settings.changed({"min_pts": int(value)})).tracks
+        assert count_ == sum(len(track.events()) for track in tracks)
+    assert list(counter.curves(settings, cancel)) == list(curves.values())
+    with pytest.raises(Cancelled):
+        list(counter.curves(settings.changed({"min_sep": 33}), cancel))
+
+
+def test_only_a_bounded_stretch_is_counted():
+    assert counted_span((0, 60), (10, 12)) == (0, 60)
+    assert counted_span((0, 3600), (0, 3600)) == (1785, 1815)
+    assert counted_span((100, 200), (0, 60)) == (100, 130)

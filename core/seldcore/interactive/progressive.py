@@ -1,6 +1,6 @@
 """The order in which a recording is analysed for a display: what is in view first, then the rest.
 
-Each stretch is delivered in up to two steps: its clusters, and then its tracks when those are
+Each stretch is delivered in up to two steps: its clusters, and then its sources when those are
 ready. Nothing here sleeps or starts a thread. The caller runs it on a worker, and stops it by
 raising `Cancelled` from `progress` or `wait`.
 """
@@ -28,10 +28,8 @@ _FIRST_S = 8.0
 """The length of the first stretch when its maps have still to be computed."""
 _SETTLE_S = 0.25
 """How long a slider must rest before the part that is out of view is redone."""
-_AT_ONCE_S = 0.03
-"""Tracks that are ready this soon are delivered with their clusters, which saves a paint."""
-_UNINTERRUPTED_S = 0.12
-"""Tracks that are ready this soon are not cancelled, so that they follow a dragged slider."""
+_UNINTERRUPTED_S = 0.4
+"""Sources that are ready this soon are not cancelled, so that they follow a dragged slider."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +42,11 @@ class Request:
     reference: Sequence[Track] = ()
     edits: Edits = field(default_factory=Edits)
 
+    @property
+    def regrouped(self) -> bool:
+        """Whether the edits merge or delete sources."""
+        return any(edit.action != "name" for edit in self.edits.steps)
+
 
 @dataclass(frozen=True)
 class Update:
@@ -51,7 +54,7 @@ class Update:
 
     clusters: Clusters
     sources: SourceTracks | None = None
-    """None while the tracks are still being worked out."""
+    """None while they are still being worked out."""
     scores: Scores | None = None
     final: "Result | None" = None
     """The result for the whole of the request. Only the last update has it."""
@@ -95,9 +98,23 @@ def analyse_progressively(
         report = partial(_report_share, progress, length_s / max(whole[1] - whole[0], 1e-9))
         # A quick first step is not cancelled, so that a steady drag shows every step it can.
         quick = step == 0 and mapped and length_s <= 2 * SHORT_S
-        began_s = clock()
         result = pipeline.run(settings, span, unreported if quick else report)
-        _deliver(result, request, identities, show, report, clock, began_s)
+        _deliver(result, request, identities, show, report, clock)
+
+
+def clusters_in_view(
+    pipeline: "Pipeline", request: Request, identities: Identities
+) -> Clusters | None:
+    """The clusters that `analyse_progressively` would show first, or None if they need new maps.
+
+    A second thread can so answer a slider while the first still finds an older request's sources.
+    """
+    is_mapped = partial(pipeline.is_mapped, request.settings)
+    span = next(growing_spans(request.whole, request.view, is_mapped))
+    if not is_mapped(span) or span[1] - span[0] > 2 * SHORT_S:
+        return None
+    result = pipeline.run(request.settings, span)
+    return Clusters.before_sources(result, identities, request.regrouped)
 
 
 def growing_spans(whole: Span, view: Span, is_mapped: Callable[[Span], bool]) -> Iterator[Span]:
@@ -131,24 +148,21 @@ def _deliver(
     show: Callable[[Update], None],
     progress: Progress,
     clock: Callable[[], float],
-    began_s: float,
 ) -> None:
-    """Show the clusters with their tracks, and by themselves first if the tracks are slow."""
-    # Merges and deletions are found among the tracks, and the clusters must not show without them.
-    regrouped = any(edit.action != "name" for edit in request.edits.steps)
-    clusters = None if regrouped else Clusters.of(result, identities)
-    unshown = clusters
+    """Show the clusters with their sources, and by themselves first if those are still to find."""
+    clusters = Clusters.before_sources(result, identities, request.regrouped)
+    began_s: float | None = None
 
-    def while_tracking(_done: float) -> None:
-        nonlocal unshown
-        if unshown and clock() > began_s + _AT_ONCE_S:
-            show(Update(unshown))
-            unshown = None
+    def while_finding(_done: float) -> None:
+        nonlocal began_s
+        if began_s is None:
+            show(Update(clusters))
+            began_s = clock()
         if clock() > began_s + _UNINTERRUPTED_S:
             progress(1.0)
 
-    edited = request.edits.apply(result.find_sources(while_tracking)[0])
-    clusters = clusters or Clusters.of(result, identities, edited.sources)
+    edited = request.edits.apply(result.find_sources(while_finding)[0])
+    clusters = clusters.with_sources(result, identities, edited.sources)
     final, scores = result if result.span == request.whole else None, None
     if final and request.reference:
         scores = Scorer(request.reference, result.span[1], result.span[0]).score(edited.tracks)

@@ -1,14 +1,15 @@
 """Results in the form that the views draw. Each is made on a worker, and not changed afterwards."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from seldcore.interactive.identities import Identities
+from seldcore.interactive.identities import Identities, cells_of
 from seldcore.localisation.frames import FRAME_S
+from seldcore.localisation.settings import LocateSettings
 from seldcore.projects.edits import Edited
 from seldcore.spatial.directions import to_angles
 from seldcore.spatial.tracks import Span, Track
@@ -19,6 +20,17 @@ if TYPE_CHECKING:
 _RECENT_S = 0.5
 
 _no_values = partial(np.empty, 0, int)
+
+
+def clusters_are_sources(settings: LocateSettings) -> bool:
+    """The paper's method makes a source of each cluster, with one event."""
+    return settings.tracker == "dbscan"
+
+
+def runs_between(starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    """The ranges from each start to its stop, laid end to end."""
+    lengths = stops - starts
+    return np.arange(lengths.sum()) + np.repeat(stops - np.cumsum(lengths), lengths)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,35 +52,64 @@ class Clusters:
     time_s: np.ndarray = field(default_factory=_no_values)
     vectors: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
     angles_deg: tuple[np.ndarray, np.ndarray] = (_no_values(), _no_values())
-    labels: np.ndarray = field(default_factory=_no_values)
-    """Each peak's source number before any edits, or 0 for an outlier."""
-    source_identities: np.ndarray = field(default_factory=_no_values)
-    """The lasting identity of each source number. It is 0 for 0 and for a deleted source."""
-    source_colours: np.ndarray = field(default_factory=_no_values)
-    """The colour of each source number, as `assign_colours` gives it."""
+    numbers: np.ndarray = field(default_factory=_no_values)
+    """Each peak's cluster, or 0 for an outlier."""
     reach: tuple[np.ndarray, float] | None = None
     """How far eps reaches along x, y and z, and in seconds."""
+    identities: np.ndarray = field(default_factory=_no_values)
+    """The lasting identity of each peak's source, or 0 if it is in none."""
+    colours: np.ndarray = field(default_factory=_no_values)
+    """Each peak's colour."""
+    source_identities: np.ndarray = field(default_factory=_no_values)
+    """The identity of each source number, once those are known. It is 0 for a deleted source."""
+    source_colours: np.ndarray = field(default_factory=_no_values)
+    """The colour of each source number, as `assign_colours` gives it."""
 
     @classmethod
-    def of(cls, result: "Result", identities: Identities, edited: np.ndarray | None = None) -> Self:
-        """A result's peaks, with identities and colours that follow on from earlier results.
+    def before_sources(
+        cls, result: "Result", identities: Identities, regrouped: bool = False
+    ) -> Self:
+        """A result's peaks, coloured without waiting for its sources, so that nothing flashes.
+
+        `regrouped` says that the user has merged or deleted sources, which only tracks can tell.
+        """
+        peaks, numbers = result.peaks, result.clusters
+        reach = result.reach if len(numbers) else None
+        own = cls(
+            result.span, peaks.time_s, peaks.vectors, to_angles(peaks.vectors), numbers, reach
+        )
+        cells = cells_of(own.time_s, *own.angles_deg)
+        if clusters_are_sources(result.settings) and not regrouped:
+            return own._labelled(numbers, *identities.assign(cells, numbers))
+        recalled, colours = identities.recall(cells, numbers)
+        return replace(own, identities=recalled, colours=colours)
+
+    def with_sources(
+        self, result: "Result", identities: Identities, edited: np.ndarray | None = None
+    ) -> Self:
+        """The same peaks, with identities and colours that follow on from earlier results.
 
         `edited` is each source's number after the user's merges and deletions, if there are any.
         """
-        time_s, vectors, labels = result.peaks.time_s, result.peaks.vectors, result.labels
-        angles_deg, reach = to_angles(vectors), result.reach if len(labels) else None
-        assigned = identities.assign(time_s, *angles_deg, labels, edited)
-        return cls(result.span, time_s, vectors, angles_deg, labels, *assigned, reach)
+        if len(self.source_identities):
+            return self
+        tracks, labels = result.find_sources()
+        cells, owners = [cells_of(self.time_s, *self.angles_deg)], [labels]
+        # The detector can hear a source in frames in which it has no peak.
+        for row in np.flatnonzero(np.bincount(labels, minlength=len(tracks) + 1)[1:] == 0):
+            cells.append(cells_of(tracks[row].time_s, *to_angles(tracks[row].vectors)))
+            owners.append(np.full(len(cells[-1]), tracks[row].source))
+        assigned = identities.assign(np.concatenate(cells), np.concatenate(owners), edited)
+        return self._labelled(labels, *assigned)
 
-    @cached_property
-    def identities(self) -> np.ndarray:
-        """The identity of each peak's source."""
-        return self.source_identities[self.labels]
-
-    @cached_property
-    def colours(self) -> np.ndarray:
-        """Each peak's colour."""
-        return self.source_colours[self.labels]
+    def _labelled(self, labels: np.ndarray, identities: np.ndarray, colours: np.ndarray) -> Self:
+        return replace(
+            self,
+            identities=identities[labels],
+            colours=colours[labels],
+            source_identities=identities,
+            source_colours=colours,
+        )
 
     def between(self, start_s: float, end_s: float) -> slice:
         """The peaks in that span."""
@@ -101,7 +142,7 @@ def _outline(centre: np.ndarray, reach: np.ndarray) -> np.ndarray:
 
 
 class SourceTracks:
-    """Tracks, each with a lasting identity and a colour, and all their frames in a row."""
+    """Tracks, each with a lasting identity and a colour, and their events and frames in a row."""
 
     def __init__(
         self,
@@ -111,6 +152,8 @@ class SourceTracks:
     ) -> None:
         """`clusters` gives the identities and colours. For a reference, they are all 0."""
         self.tracks = list(tracks)
+        self.span = clusters.span if clusters else (0.0, 0.0)
+        """The stretch in which they were found."""
         self.unapplied_edits = edited.unmatched if edited else 0
         """How many of the user's edits found no source among these, or were refused."""
         self.refusals = edited.refusals if edited else ()
@@ -124,13 +167,21 @@ class SourceTracks:
         self.angles_deg = to_angles(
             np.concatenate([np.empty((0, 3)), *(track.vectors for track in tracks)])
         )
-        lengths = [len(track.time_s) for track in tracks]
+        events = [(row, event) for row, track in enumerate(tracks) for event in track.events()]
+        self.events = [event for _, event in events]
+        """Every event, track after track."""
+        self.event_rows = np.array([row for row, _ in events], int)
+        """The place in `tracks` of each event's track."""
+        self.event_spans_s = np.reshape([(e.onset_s, e.offset_s) for e in self.events], (-1, 2))
+        lengths = [len(event.time_s) for event in self.events]
         self._firsts = np.cumsum([0, *lengths])
-        self.rows = np.repeat(np.arange(len(tracks)), lengths)
-        """The place in `tracks` of each frame's track."""
-        lengths = [len(piece.time_s) for track in tracks for piece in track.events()]
         self.pieces = np.repeat(np.arange(len(lengths)), lengths)
-        """A number for each frame, which changes after a track's end and at each of its pauses."""
+        """The place in `events` of each frame's event."""
+        self.rows = self.event_rows[self.pieces]
+        """The place in `tracks` of each frame's track."""
+        # Each event's times are set apart from the others', so that one search serves them all.
+        self._stride_s = 2 * np.abs(self.time_s).max(initial=0) + 1
+        self._keys = self.pieces * self._stride_s + self.time_s
 
     def __len__(self) -> int:
         return len(self.tracks)
@@ -138,17 +189,21 @@ class SourceTracks:
     def name(self, row: int) -> str:
         return self.tracks[row].name or str(self.tracks[row].source)
 
-    def between(self, start_s: float, end_s: float) -> np.ndarray:
-        """The rows of the tracks that sound at some time in that span."""
-        return np.flatnonzero((self.onset_s <= end_s) & (self.offset_s >= start_s))
+    def events_of(self, row: int) -> range:
+        """The places in `events` of one track's events."""
+        return range(*np.searchsorted(self.event_rows, [row, row + 1]))
+
+    def events_between(self, start_s: float, end_s: float) -> np.ndarray:
+        """The places in `events` of those that sound at some time in that span."""
+        onset_s, offset_s = self.event_spans_s.T
+        return np.flatnonzero((onset_s <= end_s) & (offset_s >= start_s))
 
     def frames_between(self, start_s: float, end_s: float) -> np.ndarray:
         """The frames in that span, and one more at each end, so that lines reach its edges."""
-        rows = self.between(start_s, end_s)
-        first, last = self._firsts[[rows[0], rows[-1] + 1]] if len(rows) else (0, 0)
-        time_s = self.time_s[first:last]
-        starts = np.fmin(time_s, np.roll(time_s, 1)) <= end_s
-        return first + np.flatnonzero(starts & (np.fmax(time_s, np.roll(time_s, -1)) >= start_s))
+        events = self.events_between(start_s, end_s)
+        ends = np.searchsorted(self._keys, events * self._stride_s + [[start_s], [end_s]])
+        ends = np.clip(ends + np.array([[-1], [1]]), self._firsts[events], self._firsts[events + 1])
+        return runs_between(*ends)
 
     def among(self, identities: frozenset[int]) -> np.ndarray:
         """The rows of the tracks with these identities."""

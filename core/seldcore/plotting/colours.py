@@ -22,8 +22,9 @@ def colour_code(index: int) -> str:
 
 def track_colours(tracks: Sequence[Track]) -> np.ndarray:
     """What `assign_colours` gives for tracks that have had no colours before."""
-    ends_s = np.ravel([(track.onset_s, track.offset_s) for track in tracks])
-    return assign_colours(ends_s, np.array([track.source for track in tracks], int).repeat(2))
+    time_s = np.concatenate([np.empty(0), *(track.time_s for track in tracks)])
+    numbers = np.array([track.source for track in tracks], int)
+    return assign_colours(time_s, numbers.repeat([len(track.time_s) for track in tracks]))
 
 
 def assign_colours(
@@ -31,8 +32,8 @@ def assign_colours(
 ) -> np.ndarray:
     """Give each source a colour, so that they can be told apart.
 
-    While there are enough colours, no two sources share one. With more sources than colours, a
-    source takes the colour whose nearest use is furthest from it in time.
+    The seven sources with the most peaks never share a colour. Each of the others takes the
+    colour whose nearest use is furthest from it in time.
 
     Parameters
     ----------
@@ -56,19 +57,35 @@ def assign_colours(
     np.maximum.at(offset_s, labels, time_s)
     sources = np.flatnonzero(onset_s[1:] < inf) + 1
     sources = sources[np.argsort(onset_s[sources], kind="stable")]
-    enough = len(sources) <= len(SOURCE_COLOURS)
+    by_size = sources[np.argsort(-np.bincount(labels, minlength=1)[sources], kind="stable")]
+    palette, colours = range(len(SOURCE_COLOURS)), np.full(len(before), NO_COLOUR)
+    is_main = np.isin(sources, by_size[: len(palette)])
+    main, others = sources[is_main], sources[~is_main]
 
-    # Going through the sources in order of onset: when each colour was last used, and is next.
-    palette = range(len(SOURCE_COLOURS))
+    free = list(palette)
+    for source in by_size[: len(palette)]:
+        if before[source] in free:
+            colours[source] = free.pop(free.index(before[source]))
+    new = main[colours[main] == NO_COLOUR]
+    colours[new] = free[: len(new)]
+
+    # Going through the others in order of onset: when each colour was last used, and is next.
+    main_s = [(float(onset_s[at]), float(offset_s[at])) for at in main[np.argsort(colours[main])]]
     last_s = [-inf for _ in palette]
-    next_s = [deque([*onset_s[sources[before[sources] == each]], inf]) for each in palette]
-    colours = np.full(len(before), NO_COLOUR)
-    for source in sources.tolist():
-        colour, start_s, end_s = before[source], onset_s[source], offset_s[source]
+    next_s = [deque([*onset_s[others[before[others] == each]], inf]) for each in palette]
+
+    def gap_s(colour: int, start_s: float, end_s: float) -> float:
+        from_main_s = max(main_s[colour][0] - end_s, start_s - main_s[colour][1])
+        return min(from_main_s, start_s - last_s[colour], next_s[colour][0] - end_s)
+
+    for source in others.tolist():
+        colour, start_s, end_s = before[source], float(onset_s[source]), float(offset_s[source])
         if colour != NO_COLOUR:
             next_s[colour].popleft()
-        if colour == NO_COLOUR or last_s[colour] > (-inf if enough else start_s):
-            gaps_s = [min(start_s - last_s[each], next_s[each][0] - end_s) for each in palette]
-            colour = gaps_s.index(max(gaps_s))
+        if colour == NO_COLOUR or gap_s(colour, start_s, end_s) < 0:
+            gaps_s = [gap_s(each, start_s, end_s) for each in palette]
+            # Where every colour is in use, a change would only be a flash.
+            if colour == NO_COLOUR or max(gaps_s) >= 0:
+                colour = gaps_s.index(max(gaps_s))
         colours[source], last_s[colour] = colour, max(last_s[colour], end_s)
     return colours
