@@ -65,7 +65,7 @@ class Driver:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def settle(self):
-        feeds = [w for each in self.model.analyses for w in (each.maps.worker, each.explainer)]
+        feeds = [w for a in self.model.analyses for w in (a.maps.worker, a.clusterer, a.explainer)]
         self.until(lambda: not any(worker.busy for worker in (*self.page.workers, *feeds)))
         self.until(lambda: self.page.table.rows.sources is self.sources)
 
@@ -79,7 +79,7 @@ class Driver:
 
     def open_bursts(self, *directions):
         self.open(path := self.write(bursts(*directions)))
-        assert len(self.sources) == len(directions)
+        assert len(self.sources.events) == len(directions)
         return path
 
     def seek(self, time_s):

@@ -65,7 +65,6 @@ def test_the_map_itself_is_brightest_towards_the_source(tab):
     tab.open_bursts("left")
     tab.seek(0.3)
     tab.model.set_layers(["map"])
-    tab.choose("View", "Always draw the SRP map")
     sphere, flat = tab.stage.sphere, tab.stage.flat
     assert sphere.sphere_frame.caption == "Plane-wave SRP"
     expected = (flat.frame.left() + flat.frame.width() / 4, flat.frame.center().y())
@@ -206,7 +205,8 @@ def test_a_recording_that_begins_with_a_pause_opens_on_all_its_sources(tab):
     soundfile.write(path, np.vstack([np.zeros((RATE, 4)), bursts("left", "up")]), RATE)
     tab.open(path)
     sphere = tab.stage.sphere
-    assert sphere.sphere_frame.caption == "Every source"
+    assert sphere.sphere_frame.caption == "Plane-wave SRP\nEvery source"
+    tab.until(lambda: sphere.sphere_frame.level_db is not None)
     ends = sorted(
         (trail.label, *trail.vectors[-1].round(1)) for trail in sphere.sphere_frame.trails
     )
@@ -269,7 +269,7 @@ def test_an_empty_result_says_why(tab):
 
 def test_the_map_on_show_is_the_playheads_wherever_it_jumps(tab):
     tab.open_bursts("front", "left", "right")
-    maps = Maps(tab.model.recording, tab.model.settings)
+    maps = Maps(tab.model.recording, tab.model.settings.changed({"map": "srp"}))
     for time_s in (3.3, 0.3, 0.55, 1.8, 1.52, 4.5):
         tab.seek(time_s)
         tab.until(lambda t=time_s: np.array_equal(tab.model.analysis.maps.latest, maps.at(t)))

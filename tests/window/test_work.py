@@ -29,13 +29,14 @@ def name_first(tab, name):
 
 
 def test_naming_merging_and_deleting_outlast_a_slider_and_are_undone(tab):
+    tab.model.change(gather=False)
     tab.open_bursts("left", "left", "right", "front")
     name_first(tab, "<i>Sam & co")
     tab.model.selection.select(tab.sources.identities[:2].tolist())
     tab.choose("Edit", "Merge")
     tab.model.selection.select(tab.sources.identities[1:2].tolist())
     tab.press(Qt.Key.Key_Delete)
-    tab.model.change(eps=12)
+    tab.model.change(eps=13)
     tab.settle()
     assert tab.cells(0) == ["<i>Sam & co", "4"]
     timeline = tab.stage.timeline
@@ -158,9 +159,10 @@ def test_an_export_never_replaces_the_reference(tab, pick):
 
 def test_sources_merged_down_to_five_are_distinct_and_keep_their_colours_in_figures(tab, pick):
     places = ("front", "left", "right", "back", "up", "front", "left", "right", "back", "down")
+    tab.model.change(gather=False)
     tab.open(tab.write(bursts(*places, each_s=0.2, pause_s=0.7)))
     assert len(tab.sources) == 10
-    for rows in ((1, 2, 3), (2, 3, 4, 7)):  # the first and the eighth had one colour
+    for rows in ((1, 2, 3), (2, 3, 4, 7)):
         tab.model.selection.select(tab.sources.identities[list(rows)].tolist())
         tab.choose("Edit", "Merge")
     table = tab.page.table.rows

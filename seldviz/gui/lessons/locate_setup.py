@@ -24,6 +24,7 @@ class LocateStepSetup(QObject):
         self._sound: ScriptedScene | Path | None = None
         self._opened: tuple[Take, Reference] | None = None
         self._before: LocateSetup | None = None
+        self._showed_srp = page.model.showing_srp
         # The call is queued because the document learns only afterwards that it is a project.
         page.model.replaced.connect(self._check_recording, Qt.ConnectionType.QueuedConnection)
 
@@ -52,6 +53,7 @@ class LocateStepSetup(QObject):
             settings = settings.changed({"order": 0})
         model.set_settings(settings)
         model.set_layers(before.layers)
+        model.show_srp(self._showed_srp)
         model.compare_with(None)
         if saved:
             document.mark_saved(None, document.project)
@@ -76,6 +78,7 @@ class LocateStepSetup(QObject):
             return False
         if users_own:
             self._before = LocateSetup(settings=model.settings, layers=tuple(model.layers))
+            self._showed_srp = model.showing_srp
         for worker in (page.opener.worker, page.tuner.worker):
             worker.cancel()
         page.banner.hide()

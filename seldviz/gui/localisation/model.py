@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from seldviz.gui.localisation.live.source import LiveInput, LiveResult
 
 LAYERS = ("map", "peaks", "clusters", "trajectories", "reference", "neighbourhood")
+EVENT_SETTINGS = ("max_pause_s", "gather")
 _FIRST_VIEW_S = 60.0
 
 
@@ -56,7 +57,7 @@ class LocateModel(QObject):
         self.reference_source = Reference()
         self.edits = Edits()
         self.layers = frozenset(LAYERS[:-1])
-        self.showing_srp = False
+        self.showing_srp = True
         self.analysis = Analysis(PRESETS["default"])
         self.pinned = Analysis(PRESETS["paper"])
         """The other side of the comparison, while `comparing`."""
@@ -143,6 +144,11 @@ class LocateModel(QObject):
         """Change some settings, such as `change(eps=12)`."""
         self.set_settings(self.settings.changed(changes))
 
+    def choose_map(self, name: str) -> None:
+        """Find the peaks in that map, and draw it."""
+        self.change(map=name)
+        self.show_srp(False)
+
     def set_preset(self, name: str) -> None:
         self.set_settings(PRESETS[name].changed({"order": self.settings.order}))
 
@@ -188,17 +194,18 @@ class LocateModel(QObject):
         self.set_layers(self.layers | {name} if shown else self.layers - {name})
 
     def show_srp(self, srp: bool) -> None:
-        """Draw the plane-wave SRP map, whichever map the peaks come from."""
+        """Draw the plane-wave SRP map, or else the map that the peaks come from."""
         self.showing_srp = srp
         for analysis in self.analyses:
-            analysis.maps.load(self.recording, self.shown_map(analysis))
+            if self.recording:
+                analysis.maps.load(self.recording, self.shown_map(analysis))
         self.layers_changed.emit()
 
     def shown_map(self, analysis: Analysis) -> LocateSettings:
         """The settings of the map to draw. No slider affects a map, so those are the preset's."""
-        srp, preset = self.showing_srp and not self.live, PRESETS[analysis.settings.preset]
-        sliders = {name: getattr(preset, name) for name in SLIDERS}
-        return analysis.settings.changed(sliders | {"map": "srp" if srp else None})
+        preset = PRESETS[analysis.settings.preset]
+        sliders = {name: getattr(preset, name) for name in (*SLIDERS, *EVENT_SETTINGS)}
+        return analysis.settings.changed(sliders | {"map": "srp" if self.showing_srp else None})
 
     def go_live(self, source: "LiveInput") -> None:
         self._end_live()
@@ -208,7 +215,7 @@ class LocateModel(QObject):
         self.view.extent = (0.0, KEPT_S)
         self.compare_with(None)
         self._begin(())
-        self.analysis.listen(source, self._follow_live)
+        self.analysis.listen(source, lambda: self.shown_map(self.analysis).map, self._follow_live)
         self.view.show_all()
 
     def stop_live(self) -> None:

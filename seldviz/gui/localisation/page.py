@@ -22,9 +22,15 @@ from seldviz.gui.localisation.editor import SourceEditor
 from seldviz.gui.localisation.live.menu import install
 from seldviz.gui.localisation.model import LocateModel
 from seldviz.gui.localisation.opener import Opener
+from seldviz.gui.localisation.slider_curves import SliderCurves
 from seldviz.gui.localisation.tuner import Tuner
 from seldviz.gui.localisation.views.input_panel import InputPanel
-from seldviz.gui.localisation.views.settings_panels import PRESET_NAMES, MapPanel, SlidersPanel
+from seldviz.gui.localisation.views.settings_panels import (
+    PRESET_NAMES,
+    MapPanel,
+    MapSwitch,
+    SlidersPanel,
+)
 from seldviz.gui.localisation.views.settings_words import differing, phrases
 from seldviz.gui.localisation.views.sources_table import SourcesPanel, SourcesTable
 from seldviz.gui.localisation.views.transport import Transport
@@ -45,6 +51,8 @@ class LocatePage(Page):
         self.editor = SourceEditor(model)
         self.opener = Opener(model, self.document, lambda: self.saving.may_discard())
         self.tuner = Tuner(model)
+        self.curves = SliderCurves(model)
+        self.worker_added.connect(self.curves.give_way_to)
         self.table = SourcesTable(model, self.editor, theme)
         self.sources_panel = SourcesPanel(model, self.table)
         self._painted = False
@@ -59,7 +67,10 @@ class LocatePage(Page):
         playing = self.playing = PlayCommands(self, model)
 
         self.sliders = SlidersPanel(
-            model, (analysing.reset, analysing.load, analysing.save, analysing.compare)
+            model,
+            self.curves,
+            theme,
+            (analysing.reset, analysing.load, analysing.save, analysing.compare),
         )
         self.map_panel = MapPanel(model)
         self.input_panel = InputPanel(
@@ -90,8 +101,9 @@ class LocatePage(Page):
             self.watch(worker)
         for analysis in (model.analysis, model.pinned):
             self.watch(analysis.worker)
-            analysis.maps.worker.failed.connect(self.complain)
-            analysis.explainer.failed.connect(self.complain)
+            for worker in (analysis.maps.worker, analysis.clusterer, analysis.explainer):
+                worker.failed.connect(self.complain)
+        self.curves.worker.failed.connect(self.complain)
         self.opener.starting.connect(self.banner.hide)
         self.opener.said.connect(self.banner.say)
         self.tuner.worker.started.connect(lambda: self.workspace.show_panel("Auto-tune"))
@@ -108,6 +120,7 @@ class LocatePage(Page):
         self.opener.open_made("Opening", lambda _: (recording, reference))
 
     def set_active(self, active: bool) -> None:
+        self.curves.set_wanted(active)
         if not active:
             self.model.player.pause()
 
@@ -129,6 +142,7 @@ class LocatePage(Page):
 
     def shut_down(self) -> None:
         self.workspace.remember_layout()
+        self.curves.shut_down()
         self.opener.shut_down()
         self.model.shut_down()
         super().shut_down()
@@ -157,6 +171,8 @@ class LocatePage(Page):
         row.addWidget(self.title)
         row.addWidget(self.about, 1)
         row.addWidget(self.changed_settings)
+        self.map_switch = MapSwitch(self.model)
+        row.addWidget(self.map_switch)
         chips = QHBoxLayout()
         chips.setSpacing(3)
         for action in self.viewing.layers.values():

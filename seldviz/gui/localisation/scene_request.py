@@ -1,6 +1,6 @@
 """Which labelled scenes to make, and making them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from seldcore.audio.recording import Recording, open_recording
@@ -27,6 +27,7 @@ class SceneRequest:
     sounds: Path | None
     responses: Path | None
     folder: Path | None
+    overwrite: bool = field(default=False, kw_only=True)
 
     def make(self, task: Task) -> tuple[Recording, list[Track]]:
         """Save the scenes if there is a folder for them, and give the first."""
@@ -34,7 +35,13 @@ class SceneRequest:
         if self.folder:
             sources = self.sounds, self.responses
             first, *_ = write_scenes(
-                self.folder, settings, self.batch.count, seed, *sources, progress=task.progress
+                self.folder,
+                settings,
+                self.batch.count,
+                seed,
+                *sources,
+                progress=task.progress,
+                overwrite=self.overwrite,
             )
             return open_recording(first), read_annotation(first.with_suffix(".csv")).tracks
         responses = (

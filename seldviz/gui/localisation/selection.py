@@ -42,12 +42,16 @@ class Selection(QObject):
         self.select(())
 
     def select(self, identities: Iterable[int], reveal: bool = False) -> None:
-        """With `reveal`, a paused playhead goes to the first of them unless it is sounding."""
+        """With `reveal`, a paused playhead goes to the first one's start unless it is sounding."""
         self.identities, player = frozenset(identities) - {0}, self._player
         for track in self.tracks[:1] if reveal and not player.playing else []:
-            if not track.onset_s <= player.time_s <= track.offset_s:
-                player.seek(track.onset_s + min((track.offset_s - track.onset_s) / 2, 0.1))
+            if not track.sounds_at(player.time_s):
+                self.go_to(track.events()[0])
         self.changed.emit()
+
+    def go_to(self, event: Track) -> None:
+        """Put the playhead just inside an event, where there is something to see."""
+        self._player.seek(event.onset_s + min((event.offset_s - event.onset_s) / 2, 0.1))
 
     def pick(self, identity: int, adding: bool = False) -> None:
         self.select(self.identities ^ {identity} if adding else {identity})

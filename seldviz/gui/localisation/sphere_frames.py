@@ -5,7 +5,6 @@ import numpy as np
 from seldcore.interactive.results import SourceTracks
 from seldcore.localisation.frames import FRAME_S
 from seldcore.localisation.settings import MAP_NAMES
-from seldcore.plotting.colours import NO_COLOUR
 from seldcore.plotting.map_scale import decibels
 from seldcore.spatial.tracks import Span
 from seldviz.gui.localisation.analysis import Analysis
@@ -28,10 +27,14 @@ def frame_at_playhead(model: LocateModel, analysis: Analysis) -> SphereFrame:
     time_s, layers, clusters = model.player.time_s, model.layers, analysis.clusters
     selected, sources = model.selection.found_in(analysis), analysis.sources
     power, level_db = analysis.maps.at(time_s), None
-    trails = _trails(sources, time_s, selected) if "trajectories" in layers else ()
+    # A live input's sources come a little after its peaks.
+    sources_s = min(time_s, sources.span[1] - FRAME_S / 2) if model.live else time_s
+    trails = _trails(sources, sources_s, selected) if "trajectories" in layers else ()
+    caption = [MAP_NAMES[model.shown_map(analysis).map]] if "map" in layers else []
     at_rest = time_s == model.whole[0] and not (model.player.playing or model.live)
     if at_rest and "trajectories" in layers and len(sources) and not trails:
-        return _overview(sources)
+        trails = _overview(sources)
+        caption.append("Every source" if len(trails) == len(sources) else "Main sources")
 
     if power is not None and "map" in layers:
         # Scaled to its own top, the hiss of a pause would flash as bright as any source.
@@ -40,7 +43,7 @@ def frame_at_playhead(model: LocateModel, analysis: Analysis) -> SphereFrame:
 
     recent = clusters.between(time_s - _FADE_S, time_s + FRAME_S / 2)
     colours = clusters.colours[recent]
-    shown = np.where(colours == NO_COLOUR, "peaks" in layers, bool(layers & {"peaks", "clusters"}))
+    shown = ("peaks" in layers) | ((clusters.numbers[recent] > 0) & ("clusters" in layers))
     if "clusters" not in layers:
         colours = np.full_like(colours, UNSORTED)
     ages_s = time_s - clusters.time_s[recent]
@@ -55,28 +58,29 @@ def frame_at_playhead(model: LocateModel, analysis: Analysis) -> SphereFrame:
         trails,
         _trails(model.reference, time_s, frozenset()) if "reference" in layers else (),
         tuple(reach.outline for reach in reaches),
-        MAP_NAMES[model.shown_map(analysis).map] if "map" in layers else "",
+        "\n".join(caption),
     )
 
 
-def _overview(sources: SourceTracks) -> SphereFrame:
-    """The longest sources' whole paths. Most recordings begin with a pause and nothing to show."""
-    rows = np.argsort(sources.onset_s - sources.offset_s, kind="stable")[:_OVERVIEW_SOURCES]
-    caption = "Every source" if len(rows) == len(sources) else f"The {len(rows)} longest sources"
-    return SphereFrame(trails=tuple(_trail(sources, row) for row in rows), caption=caption)
+def _overview(sources: SourceTracks) -> tuple[Trail, ...]:
+    """The most active sources' whole paths. Most recordings begin with a pause."""
+    active_s = np.bincount(sources.event_rows, np.diff(sources.event_spans_s)[:, 0])
+    rows = np.argsort(-active_s, kind="stable")[:_OVERVIEW_SOURCES]
+    return tuple(_trail(sources, row) for row in rows)
 
 
 def _trails(sources: SourceTracks, time_s: float, selected: frozenset[int]) -> tuple[Trail, ...]:
     """Where each source has just been. A selected one shows its whole path while it is silent."""
     trails = []
-    recent = sources.between(time_s - _TRAIL_S / 2, time_s)[-_MOST_TRAILS:]
-    for row in np.union1d(recent, sources.among(selected)[:_MOST_TRAILS]):
-        track, chosen = sources.tracks[row], sources.identities[row] in selected
-        sounding = track.onset_s <= time_s <= track.offset_s
-        if not sounding or track.sounds_at(time_s):
-            span = max(track.onset_s, time_s - _TRAIL_S), min(track.offset_s, time_s)
-            whole = chosen and not sounding
-            trails.append(_trail(sources, row, None if whole else span, sounding, chosen))
+    recent = sources.events_between(time_s - _TRAIL_S / 2, time_s)[-_MOST_TRAILS:]
+    latest = {int(sources.event_rows[event]): sources.events[event] for event in recent}
+    for row in sorted({*latest, *sources.among(selected)[:_MOST_TRAILS].tolist()}):
+        event, chosen = latest.get(row), sources.identities[row] in selected
+        sounding = event is not None and time_s <= event.offset_s
+        span = None
+        if event and (sounding or not chosen):
+            span = max(event.onset_s, time_s - _TRAIL_S), min(event.offset_s, time_s)
+        trails.append(_trail(sources, row, span, sounding, chosen))
     return tuple(trails)
 
 

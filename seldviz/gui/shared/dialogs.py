@@ -54,10 +54,10 @@ def ask(parent: QWidget, question: str, buttons: QMessageBox.StandardButton) -> 
     return answer
 
 
-def ask_to_replace(parent: QWidget, refusal: FileInTheWay) -> bool:
-    """For a file whose name seldviz chose, so that no save dialog has asked about it."""
+def ask_to_replace(parent: QWidget, refusal: FileInTheWay, others: bool = True) -> bool:
+    """For a file that no save dialog has asked about. With `others`, the answer covers more."""
     buttons = QMessageBox.StandardButton
-    question = f"{refusal.cause}. Replace it, and any others that are in the way?"
+    question = f"{refusal.cause}. Replace it{', and any others that are in the way' * others}?"
     return ask(parent, question, buttons.Yes | buttons.Cancel) == buttons.Yes
 
 

@@ -144,7 +144,11 @@ class DirectionView(QWidget):
     def _draw_legend(self, painter: QPainter) -> None:
         em, muted = self.em, self.theme.colours.muted
         painter.setPen(QColor(self.theme.colours.accent if self.hasFocus() else muted))
-        painter.drawText(QPointF(4, em), self.sphere_frame.caption)
+        # A second line goes in the bottom corner, which the map leaves free as it does the top.
+        for line, y in zip(
+            self.sphere_frame.caption.split("\n"), (em, self.height() - 4), strict=False
+        ):
+            painter.drawText(QPointF(4, y), line)
         height = min(self.height() - 4 * em, 11 * em)
         bar = QRectF(self.legend_x, (self.height() - height + em) / 2, em / 2, height)
         painter.drawImage(bar, as_image(map_colours()[::-1, None]))

@@ -60,7 +60,7 @@ class SettingControl(QWidget):
         super().__init__()
         self.setting = setting
         self.setToolTip(setting.help)
-        grid = QGridLayout(self)
+        grid = self.grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(1)
         grid.setColumnStretch(0, 1)
@@ -81,11 +81,11 @@ class SettingControl(QWidget):
             self.editor = self._number_editor()
         self.editor.setAccessibleName(setting.label)
         self.slider.setAccessibleName(setting.label)
-        grid.addWidget(self.editor, 0, 1)
-        grid.addWidget(self.slider, 1, 0, 1, 2)
+        grid.addWidget(self.editor, 0, 2)
+        grid.addWidget(self.slider, 1, 0, 1, 3)
         self.slider.setVisible(slider and isinstance(self.editor, QDoubleSpinBox))
         if explained:
-            grid.addWidget(text_label(setting.help, "help", wrap=True), 2, 0, 1, 2)
+            grid.addWidget(text_label(setting.help, "help", wrap=True), 2, 0, 1, 3)
         self.show_value(setting.default)
 
     def show_value(self, value: Any) -> None:

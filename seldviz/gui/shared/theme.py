@@ -22,6 +22,8 @@ class Colours:
     accent: str
     on_accent: str
     warning: str
+    unclaimed: str = "#7189a3"
+    """For a cluster that belongs to no source."""
     sources: tuple[str, ...] = SOURCE_COLOURS
 
     def source(self, index: int) -> str:
@@ -64,6 +66,14 @@ QToolButton[role="chip"] {{ color: {muted}; border: 1px solid {border}; border-r
 QToolButton[role="chip"]:checked {{ color: {text}; background: {control}; border-color: {accent}; }}
 QToolButton[role="chip"]:hover, QToolButton[role="chip"]:focus {{ border-color: {text}; }}
 QToolButton[role="chip"]:disabled {{ color: {border}; background: none; border-color: {border}; }}
+QToolButton[role="switch"] {{ color: {muted}; border: 1px solid {border}; border-radius: 0;
+    padding: 2px 3px; font-size: {small}pt; }}
+QToolButton[role="switch"]:checked {{ color: {on_accent}; background: {accent};
+    border-color: {accent}; }}
+QToolButton[role="switch"]:hover, QToolButton[role="switch"]:focus {{ border-color: {text}; }}
+QToolButton[role="switch"]:disabled {{ color: {border}; }}
+QToolButton[role="switch"]:checked:disabled {{ color: {muted}; background: {control};
+    border-color: {border}; }}
 QScrollBar {{ background: {panel}; border: 0; border-radius: 5px; }}
 QScrollBar:horizontal {{ height: 10px; }}
 QScrollBar:vertical {{ width: 10px; }}

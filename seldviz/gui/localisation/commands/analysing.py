@@ -24,7 +24,7 @@ class AnalysisCommands:
         self._page, self._model, self._opener, self._tuner = page, model, opener, tuner
         add, choice = partial(page.action, _MENU), partial(page.choice_menu, _MENU)
         choice("&Preset", lambda: PRESET_NAMES, model.set_preset, lambda: model.settings.preset)
-        choice("&Map", lambda: MAP_NAMES, lambda k: model.change(map=k), lambda: model.settings.map)
+        choice("&Map", lambda: MAP_NAMES, model.choose_map, lambda: model.settings.map)
         self.reset = add("&Reset the settings", model.reset_settings, "Ctrl+0", "restore")
         self.load = add("&Load settings…", self._load, icon="tray-arrow-up")
         self.save = add("&Save settings…", self._save, icon="content-save-outline")

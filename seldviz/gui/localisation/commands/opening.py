@@ -1,14 +1,24 @@
 """The File menu's ways to open something."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from seldcore.audio.recording import Recording
+from seldcore.errors import Cancelled
+from seldcore.outputs import FileInTheWay
+from seldcore.spatial.tracks import Track
 from seldviz.gui.localisation.model import LocateModel
 from seldviz.gui.localisation.opener import Opener, recent_paths
 from seldviz.gui.localisation.take import Reference
-from seldviz.gui.shared.dialogs import AUDIO_FILTER, ask_open, ask_open_several
+from seldviz.gui.shared.dialogs import AUDIO_FILTER, ask_open, ask_open_several, ask_to_replace
+from seldviz.gui.shared.jobs import Task
 from seldviz.gui.shared.page import Page
+
+if TYPE_CHECKING:
+    from seldviz.gui.localisation.scene_request import SceneRequest
 
 GEOMETRY_FILTER = "Array geometry (*.toml)"
 
@@ -69,6 +79,19 @@ class OpenCommands:
         dialog = self._page.findChild(SceneDialog)
         if dialog is None:
             dialog = SceneDialog(self._page)
-            make = partial(self._opener.open_made, "Making scenes")
-            dialog.accepted.connect(lambda: make(dialog.order.make))
+            dialog.accepted.connect(lambda: self._open_scene(dialog.order))
         dialog.open()
+
+    def _open_scene(self, request: "SceneRequest") -> None:
+        def make(task: Task) -> tuple[Recording, list[Track]]:
+            try:
+                return request.make(task)
+            except FileInTheWay as refusal:
+                task.post(ask, refusal)
+                raise Cancelled from refusal
+
+        def ask(refusal: FileInTheWay) -> None:
+            if ask_to_replace(self._page, refusal):
+                self._open_scene(replace(request, overwrite=True))
+
+        self._opener.open_made("Making scenes", make)

@@ -14,9 +14,12 @@ from seldviz.gui.shared.sphere_view import HOME_DEG
 _MENU = "&View"
 _LAYERS = {
     "map": ("Map", "How much sound comes from each direction"),
-    "peaks": ("Peaks", "The map’s highest points in each frame. Those in no cluster are grey"),
-    "clusters": ("Clusters", "Peaks that lie close in time and direction, in one colour"),
-    "trajectories": ("Trajectories", "The smooth path through each cluster"),
+    "peaks": ("Peaks", "The map’s highest points in each frame. Those in no source are grey"),
+    "clusters": (
+        "Clusters",
+        "Peaks that lie close in time and direction, in their source’s colour",
+    ),
+    "trajectories": ("Trajectories", "Each source’s path, and its lane on the timeline"),
     "reference": ("Reference", "The true directions: diamonds on the maps, grey bands in time"),
     "neighbourhood": ("eps", "How far eps reaches from the peaks at the playhead"),
 }
@@ -33,7 +36,7 @@ class ViewCommands:
             action.setIconText(title)
             action.setToolTip(f"{tip} ({key})")
             self.layers[name] = action
-        self.srp = add("Always draw the S&RP map", model.show_srp, "7", checked=False)
+        self.srp = add("Draw the S&RP map, not the peaks’ map", model.show_srp, "7", checked=True)
         page.separate(_MENU)
         self.zoom_in = add(
             "Zoom &in", partial(model.view.zoom, 2), ("+", "="), "magnify-plus-outline"

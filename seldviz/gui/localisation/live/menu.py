@@ -1,13 +1,16 @@
 """The action that starts and stops a live input."""
 
+from dataclasses import replace
 from importlib import import_module
 
 from PyQt6.QtGui import QAction
 
+from seldcore.outputs import FileInTheWay, Output
 from seldviz.devices.microphone import Device, Wiring, input_devices
 from seldviz.gui.localisation.live.dialog import LiveDialog
 from seldviz.gui.localisation.model import LocateModel
 from seldviz.gui.shared.actions import set_icon
+from seldviz.gui.shared.dialogs import ask_to_replace
 from seldviz.gui.shared.jobs import Task, Worker
 from seldviz.gui.shared.page import Page
 
@@ -40,7 +43,12 @@ def install(page: Page, model: LocateModel) -> QAction:
         from seldviz.gui.localisation.live.source import LiveInput
 
         page.banner.hide()
-        model.go_live(LiveInput(wiring))
+        try:
+            model.go_live(LiveInput(wiring))
+        except FileInTheWay as refusal:
+            if wiring.record_to and ask_to_replace(page, refusal, others=False):
+                agreed = Output(wiring.record_to, overwrite=True)
+                model.go_live(LiveInput(replace(wiring, record_to=agreed)))  # type: ignore[arg-type]
 
     def show_state() -> None:
         action.setText("Stop &live input" if model.live else "&Live input…")

@@ -1,5 +1,6 @@
 """A microphone and its analysis, in the form that the Locate tab follows."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -29,16 +30,17 @@ class LiveInput:
         self.sample_rate = self.recording.sample_rate
         self.name = wiring.device.name
         if wiring.record_to:
-            self.name += f", recording to {wiring.record_to.name}"
+            self.name += f", recording to {Path(wiring.record_to).name}"
         self._monitor = Monitor(self.recording)
         self._shown = 0
 
-    def look(self, settings: LocateSettings) -> LiveResult:
-        """Analyse the sound so far. A worker calls this over and over."""
+    def look(self, settings: LocateSettings, shown_map: str) -> LiveResult:
+        """Analyse the sound so far, and make the map with that key. A worker calls this often."""
         self.microphone.check()
         result = self._monitor.look(settings)
         now_s = result.span[1]
-        power = Maps(self.recording, result.settings, (now_s - FRAME_S, now_s)).at(now_s)
+        drawn = result.settings.changed({"map": shown_map})
+        power = Maps(self.recording, drawn, (now_s - FRAME_S, now_s)).at(now_s)
         start, self._shown = self._shown, round(now_s * self.sample_rate)
         omni = self.recording.read(start, self._shown, order=1)[:, 0]
         return LiveResult(result, power, omni)

@@ -164,8 +164,9 @@ class AnalysisView(QSplitter):
     def _show_summary(self) -> None:
         model, analysis = self._model, self._analysis
         sources, peaks = len(analysis.sources), len(analysis.clusters.time_s)
-        outliers = int((analysis.clusters.identities == 0).sum())
-        text = " · ".join(map(counted, (sources, peaks, outliers), ("source", "peak", "outlier")))
+        outliers = int((analysis.clusters.numbers == 0).sum())
+        counts = sources, len(analysis.sources.events), peaks, outliers
+        text = " · ".join(map(counted, counts, ("source", "event", "peak", "outlier")))
         start_s, end_s = analysis.clusters.span
         if not model.live and (start_s, end_s) != model.view.extent:
             text += _from_to(start_s, end_s)
@@ -180,7 +181,9 @@ class AnalysisView(QSplitter):
             text = "Analysing…" + _FIRST_RUN * compiling
         elif stale:
             text += " · analysing…"
-        self.summary.brief = ""
+        self.summary.brief = text.replace(
+            f" · {counted(peaks, 'peak')} · {counted(outliers, 'outlier')}", ""
+        )
         if model.comparing:
             ours = analysis is model.analysis
             side, other = ("Sliders", model.pinned) if ours else ("Pinned", model.analysis)

@@ -54,7 +54,9 @@ class SceneDialog(QDialog):
         self.scene = SettingsForm(SceneSettings(), slider=False)
         self.batch = SettingsForm(SceneBatch(), slider=False)
         self.sounds = _FolderRow("Sounds", "The built-in sounds")
-        self.responses = _FolderRow("Responses", "For scenes of kind measured")
+        self.responses = _FolderRow(
+            "Responses", "For measured scenes, and everyday ones if you like"
+        )
         self.folder = _FolderRow("Save in", "Not saved: opened only")
         self.problem = text_label(role="heading", wrap=True)
         standard = QDialogButtonBox.StandardButton
@@ -101,5 +103,5 @@ class SceneDialog(QDialog):
         self._enable()
 
     def _enable(self) -> None:
-        self.responses.setEnabled(self._values["kind"] == "measured")
+        self.responses.setEnabled(self._values["kind"] in ("measured", "everyday"))
         self.batch.controls["count"].setEnabled(self.folder.path is not None)

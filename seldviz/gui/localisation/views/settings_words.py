@@ -17,6 +17,8 @@ def phrases(settings: LocateSettings, names: Iterable[str]) -> list[str]:
     special = {
         "low_hz": band,
         "high_hz": band,
+        "max_pause_s": f"pauses up to {settings.max_pause_s:g} s",
+        "gather": "gathered" if settings.gather else "not gathered",
         "map": MAP_NAMES[settings.map],
         "order": f"order {settings.order}" if settings.order else "full order",
     }

@@ -1,13 +1,9 @@
-"""The list of sources, in which they can be sorted, selected and named."""
+"""The list of sources, in which they can be sorted, selected, named and opened to their events."""
 
-from collections.abc import Callable
-from functools import cache
-from math import isnan
 from typing import Any
 
 import numpy as np
 from PyQt6.QtCore import (
-    QAbstractTableModel,
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
@@ -16,118 +12,50 @@ from PyQt6.QtCore import (
     QTimer,
     pyqtSignal,
 )
-from PyQt6.QtGui import QColor, QKeyEvent
-from PyQt6.QtWidgets import QHeaderView, QSizePolicy, QTableView, QVBoxLayout, QWidget
+from PyQt6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PyQt6.QtWidgets import (
+    QHeaderView,
+    QSizePolicy,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
 
-from seldcore.interactive.results import SourceTracks
-from seldcore.spatial.tracks import Track
-from seldcore.wording import clock, with_minus
 from seldviz.gui.localisation.editor import SourceEditor
 from seldviz.gui.localisation.model import LocateModel
-from seldviz.gui.shared.labels import plain_tooltip, text_label
+from seldviz.gui.localisation.views.settings_panels import EventControls
+from seldviz.gui.localisation.views.source_rows import OPEN_ROLE, WIDEST_CELLS, SourceRows
+from seldviz.gui.shared.labels import text_label
 from seldviz.gui.shared.theme import Theme
 
-Role = Qt.ItemDataRole
-_MOVING_DEG = 15
 _WIDEST_NAME_EM = 12
 _ADVICE = "A higher eps or a lower MinPts finds more."
-_COLUMNS: tuple[tuple[str, str, Callable[[Track], Any]], ...] = (
-    ("Source", "Double-click a source to name it", lambda t: (t.name.casefold(), t.source)),
-    ("Onset", "When it starts", lambda track: track.onset_s),
-    ("Offset", "When it ends", lambda track: track.offset_s),
-    (
-        "Az",
-        "Mean azimuth, positive to the left. ↔ marks a source that moves",
-        lambda track: track.mean_angles_deg[0],
-    ),
-    ("El", "Mean elevation, positive upwards", lambda track: track.mean_angles_deg[1]),
-    ("dB", "Level while it sounds, in dB re full scale", lambda track: track.level_db),
-)
-_ROOT = QModelIndex()
-_ANSWERED = {
-    Role.DisplayRole,
-    Role.TextAlignmentRole,
-    Role.EditRole,
-    Role.ToolTipRole,
-    Role.DecorationRole,
-}
 
 
-class _Rows(QAbstractTableModel):
-    def __init__(self, model: LocateModel, editor: SourceEditor, theme: Theme) -> None:
-        super().__init__()
-        self._model, self._editor, self._theme = model, editor, theme
-        self.sources = SourceTracks()
-        self.order = np.empty(0, int)
-        """The row of `sources` in each line of the table."""
-        self._sorting = (1, Qt.SortOrder.AscendingOrder)
+class _NameCell(QStyledItemDelegate):
+    """Puts the arrow that opens a source before its name.
 
-    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        self._sorting = column, order
-        self.reload()
+    A tree view would do that, but it asks about every row at each reload, and there are thousands.
+    """
 
-    def reload(self) -> None:
-        self.beginResetModel()
-        self.sources = self._model.analysis.sources
-        self._cached_text = cache(self._text)
-        column, order = self._sorting
-        keys = [_COLUMNS[column][2](track) for track in self.sources.tracks]
-        falling = order == Qt.SortOrder.DescendingOrder
-        self.order = np.array(sorted(range(len(keys)), key=keys.__getitem__, reverse=falling), int)
-        self.endResetModel()
-
-    def rowCount(self, parent: QModelIndex = _ROOT) -> int:
-        return len(self.order)
-
-    def columnCount(self, parent: QModelIndex = _ROOT) -> int:
-        return len(_COLUMNS)
-
-    def flags(self, index: QModelIndex) -> Qt.ItemFlag:
-        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        return flags | Qt.ItemFlag.ItemIsEditable if index.column() == 0 else flags
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if orientation == Qt.Orientation.Vertical:
-            return None
-        if role == Role.TextAlignmentRole:
-            return _alignment(section)
-        title, tip, _ = _COLUMNS[section]
-        return title if role == Role.DisplayRole else tip if role == Role.ToolTipRole else None
-
-    def data(self, index: QModelIndex, role: int = 0) -> Any:
-        if role not in _ANSWERED:
-            return None
-        if role == Role.DisplayRole:
-            return self._cached_text(self.order[index.row()], index.column())
-        if role == Role.TextAlignmentRole:
-            return _alignment(index.column())
-        if role in (Role.EditRole, Role.ToolTipRole):
-            name = self.sources.tracks[self.order[index.row()]].name
-            return name if role == Role.EditRole else plain_tooltip(name)
-        if role == Role.DecorationRole and index.column() == 0:
-            return QColor(self._theme.colours.source(self.sources.colours[self.order[index.row()]]))
-        return None
-
-    def setData(self, index: QModelIndex, value: Any, role: int = 0) -> bool:
-        self._editor.rename(int(self.sources.identities[self.order[index.row()]]), str(value))
-        return True
-
-    def _text(self, row: int, column: int) -> str:
-        track = self.sources.tracks[row]
-        if column == 0:
-            return self.sources.name(row)
-        value = _COLUMNS[column][2](track)
-        if column <= 2:
-            return clock(value, 2 if self._model.view.extent[1] < 600 else 0)
-        text = "" if isnan(value) else with_minus(str(round(value)))
-        moving = column == 3 and track.spread_deg > _MOVING_DEG
-        return text if column == 5 else f"{'↔ ' * moving}{text}°"
-
-
-@cache
-def _alignment(column: int) -> Qt.AlignmentFlag:
-    side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
-    return side | Qt.AlignmentFlag.AlignVCenter
+    def paint(
+        self, painter: QPainter | None, option: QStyleOptionViewItem, index: QModelIndex
+    ) -> None:
+        arrow, name = QStyleOptionViewItem(option), QStyleOptionViewItem(option)
+        em, is_open = option.fontMetrics.height(), index.data(OPEN_ROLE)
+        arrow.rect.setWidth(2 * em if is_open is None else em)
+        name.rect.adjust(arrow.rect.width(), 0, 0, 0)
+        if style := option.widget.style():
+            shape = QStyle.PrimitiveElement
+            style.drawPrimitive(shape.PE_PanelItemViewItem, arrow, painter, option.widget)
+            if is_open is not None:
+                arrow.rect.adjust(em // 6, em // 6, -em // 6, -em // 6)
+                pointing = shape.PE_IndicatorArrowDown if is_open else shape.PE_IndicatorArrowRight
+                style.drawPrimitive(pointing, arrow, painter)
+        super().paint(painter, name, index)
 
 
 class SourcesTable(QTableView):
@@ -137,9 +65,10 @@ class SourcesTable(QTableView):
     def __init__(self, model: LocateModel, editor: SourceEditor, theme: Theme) -> None:
         super().__init__()
         self._model, self._theme = model, theme
-        self.rows = _Rows(model, editor, theme)
+        self.rows = SourceRows(model, editor, theme)
         self._following = False
         self.setModel(self.rows)
+        self.setItemDelegateForColumn(0, _NameCell(self))
         self.setAccessibleName("Sources")
         self.setFrameShape(QTableView.Shape.NoFrame)
         self.setShowGrid(False)
@@ -150,7 +79,8 @@ class SourcesTable(QTableView):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSortingEnabled(True)
-        self.sortByColumn(1, Qt.SortOrder.AscendingOrder)
+        self.sortByColumn(0, Qt.SortOrder.AscendingOrder)
+        self.clicked.connect(lambda index: self._go_to_event(index.row()))
         self.rows.modelReset.connect(self._show_selection)
         self.rows.modelReset.connect(self._make_room_for_names)
         # The table reloads a little after the plots, so that it never delays their paint.
@@ -171,24 +101,36 @@ class SourcesTable(QTableView):
             self.edit(self.rows.index(lines[0], 0))
 
     def step(self, by: int) -> None:
-        """Select the source so many lines on."""
+        """Select the source so many places on."""
         self._show_sources()
-        if count := self.rows.rowCount():
-            line = next(iter(self._selected_lines()), -1 if by > 0 else 0)
-            identity = self.rows.sources.identities[self.rows.order[(line + by) % count]]
-            self._model.selection.select([int(identity)], reveal=True)
+        if lines := np.flatnonzero(self.rows.events < 0).tolist():
+            at = next(map(lines.index, self._selected_lines()), -1 if by > 0 else 0)
+            identity = self.rows.identity(lines[(at + by) % len(lines)])
+            self._model.selection.select([identity], reveal=True)
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         super().selectionChanged(selected, deselected)
         if not self._following:
-            lines = {index.row() for index in self.selectedIndexes()}
-            identities = self.rows.sources.identities[self.rows.order[list(lines)]]
-            self._model.selection.select(identities.tolist(), reveal=len(lines) == 1)
+            lines = list({index.row() for index in self.selectedIndexes()})
+            went = len(lines) == 1 and self._go_to_event(lines[0])
+            reveal = len(lines) == 1 and not went
+            self._model.selection.select(map(self.rows.identity, lines), reveal)
+
+    def mousePressEvent(self, event: QMouseEvent | None) -> None:
+        if not self._press_arrow(event):
+            super().mousePressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
+        if not self._press_arrow(event):
+            super().mouseDoubleClickEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
-        """Qt would skip the first line, and so could never select a lone source."""
-        if event and event.key() in (Qt.Key.Key_Down, Qt.Key.Key_Up) and not self._selected_lines():
-            self.step(1 if event.key() == Qt.Key.Key_Down else -1)
+        key, lines = event.key() if event else None, self._selected_lines()
+        if key in (Qt.Key.Key_Down, Qt.Key.Key_Up) and not lines:
+            # Qt would skip the first line, and so could never select a lone source.
+            self.step(1 if key == Qt.Key.Key_Down else -1)
+        elif key in (Qt.Key.Key_Right, Qt.Key.Key_Left):
+            self.rows.set_open(lines, key == Qt.Key.Key_Right)
         else:
             super().keyPressEvent(event)
 
@@ -199,6 +141,22 @@ class SourcesTable(QTableView):
     @property
     def _typing(self) -> bool:
         return self.state() == QTableView.State.EditingState
+
+    def _press_arrow(self, event: QMouseEvent | None) -> bool:
+        """Open or close a source if the mouse is on its arrow, and say whether it is."""
+        if not event or event.pos().x() > self.fontMetrics().height():
+            return False
+        index = self.indexAt(event.pos())
+        if (is_open := index.data(OPEN_ROLE)) is not None:
+            self.rows.set_open([index.row()], not is_open)
+        return is_open is not None
+
+    def _go_to_event(self, line: int) -> bool:
+        """Move the playhead to that line's event, and say whether it has one."""
+        if (event := self.rows.events[line]) >= 0:
+            self._model.selection.go_to(self.rows.sources.events[event])
+            self._model.view.reveal_playhead()
+        return bool(event >= 0)
 
     def _restyle(self) -> None:
         across, down, metrics = self.horizontalHeader(), self.verticalHeader(), self.fontMetrics()
@@ -212,7 +170,7 @@ class SourcesTable(QTableView):
         across.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         gap = round(9 * self._theme.scale)
         self.setIconSize(QSize(10, 10) * self._theme.scale)
-        for column, widest in enumerate(("0:00.00", "0:00.00", "↔ −180°", "−90°", "−88"), start=1):
+        for column, widest in enumerate(WIDEST_CELLS, start=1):
             across.resizeSection(column, metrics.horizontalAdvance(widest) + gap)
         self._make_room_for_names()
 
@@ -221,9 +179,9 @@ class SourcesTable(QTableView):
         metrics = self.fontMetrics()
         names = {track.name for track in self.rows.sources.tracks}
         em, longest = metrics.height(), max(map(metrics.horizontalAdvance, names), default=0)
-        fixed = sum(self.columnWidth(column) for column in range(1, len(_COLUMNS)))
-        # The margin holds the colour swatch, the cell's padding and a scroll bar.
-        self.setMinimumWidth(fixed + min(max(longest + 3 * em, 4 * em), _WIDEST_NAME_EM * em))
+        fixed = sum(self.columnWidth(column) for column in range(1, self.rows.columnCount()))
+        # The margin holds the arrow, the colour swatch, the cell's padding and a scroll bar.
+        self.setMinimumWidth(fixed + min(max(longest + 4 * em, 6 * em), _WIDEST_NAME_EM * em))
 
     def _show_sources_soon(self) -> None:
         if not self._catch_up.isActive():
@@ -234,16 +192,19 @@ class SourcesTable(QTableView):
             self.rows.reload()
 
     def _selected_lines(self) -> list[int]:
+        """The selected sources' own lines."""
         chosen = self.rows.sources.among(self._model.selection.identities)
-        return np.flatnonzero(np.isin(self.rows.order, chosen)).tolist()
+        return np.flatnonzero(np.isin(self.rows.order, chosen) & (self.rows.events < 0)).tolist()
 
     def _show_selection(self) -> None:
-        lines, chooser = self._selected_lines(), self.selectionModel()
-        if not chooser or lines == sorted(index.row() for index in chooser.selectedRows()):
+        """An event's line may stand for its source."""
+        lines, chooser, order = self._selected_lines(), self.selectionModel(), self.rows.order
+        if not chooser or set(order[lines]) == {order[at.row()] for at in chooser.selectedRows()}:
             return
+        last = self.rows.columnCount() - 1
         selection, flag = QItemSelection(), QItemSelectionModel.SelectionFlag
         for line in lines:
-            selection.select(self.rows.index(line, 0), self.rows.index(line, len(_COLUMNS) - 1))
+            selection.select(self.rows.index(line, 0), self.rows.index(line, last))
         self._following = True
         chooser.select(selection, flag.ClearAndSelect)
         if lines:
@@ -252,7 +213,7 @@ class SourcesTable(QTableView):
 
 
 class SourcesPanel(QWidget):
-    """The table, under a note that says why it is empty or short, or why a merge failed."""
+    """The table, between a note on why it is short or a merge failed, and the events' controls."""
 
     def __init__(self, model: LocateModel, table: SourcesTable) -> None:
         super().__init__()
@@ -264,6 +225,8 @@ class SourcesPanel(QWidget):
         column.setSpacing(0)
         column.addWidget(self.note, 0, Qt.AlignmentFlag.AlignTop)
         column.addWidget(table, 1)
+        self.controls = EventControls(model)
+        column.addWidget(self.controls)
         # The table takes whatever height the note leaves, and scrolls by itself.
         table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         model.analysis.changed.connect(self._show_note)

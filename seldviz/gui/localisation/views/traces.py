@@ -17,6 +17,8 @@ from seldviz.gui.shared.sphere_frame import map_colours
 from seldviz.gui.shared.theme import Colours
 
 _MOST_LABELS = 60
+_RECEDING_COVER = 0.12
+"""Peaks in no source are half as strong once their dots cover this share of the plot."""
 
 
 @dataclass(frozen=True)
@@ -57,26 +59,22 @@ def draw_peaks(
 ) -> None:
     """Draw the peaks as dots in an indexed image, where a higher index covers a lower one.
 
-    Index 0 is clear and 1 is an outlier. The sources' colours follow, and then the same again for
-    the selected sources.
+    Index 0 is clear, 1 is an outlier and 2 is in a cluster that no source claims. The sources'
+    colours follow, and then the same again for the selected sources.
     """
-    rows = clusters.between(*plane.span)
-    count = len(colours.sources)
-    indices = np.where(
-        clusters.colours[rows] == NO_COLOUR, "peaks" in layers, clusters.colours[rows] + 2
-    )
+    scale = painter.deviceTransform().m11()
+    radius = round(scale * plane.weight * (1 if plane.span[1] - plane.span[0] > 40 else 2))
+    height, width = round(plane.height * scale), round(plane.width * scale)
+
+    rows, count = clusters.between(*plane.span), len(colours.sources)
+    stray = clusters.colours[rows] == NO_COLOUR
+    plain = np.where(clusters.numbers[rows] > 0, 2, "peaks" in layers)
+    indices = np.where(stray, plain, clusters.colours[rows] + 3)
     if selected:
         indices += count * np.isin(clusters.identities[rows], list(selected))
     if "clusters" not in layers:
         indices = np.ones_like(indices)
-    under = 0.45 if "trajectories" in layers else 0.9
-    table = [faded(colours.muted, 0), faded(colours.muted, 0.55 if "clusters" in layers else 0.9)]
-    for opacity in (0.4 * under if selected else under, under):
-        table += [faded(colour, opacity) for colour in colours.sources]
 
-    scale = painter.deviceTransform().m11()
-    radius = round(scale * plane.weight * (1 if plane.span[1] - plane.span[0] > 40 else 2))
-    height, width = round(plane.height * scale), round(plane.width * scale)
     centres = np.zeros((height + 2 * radius + 1, width + 2 * radius + 1), np.uint8)
     x = (plane.x(clusters.time_s[rows]) * scale).astype(int)
     y = (plane.y(clusters.angles_deg[axis][rows]) * scale).astype(int)
@@ -86,6 +84,14 @@ def draw_peaks(
     for down, across in np.ndindex(2 * radius + 1, 2 * radius + 1):
         if (down - radius) ** 2 + (across - radius) ** 2 <= radius**2 + radius:
             np.maximum(dots, centres[down : down + height, across : across + width], out=dots)
+
+    cover = np.count_nonzero((dots == 1) | (dots == 2)) / dots.size
+    strength = 1 / (1 + cover / _RECEDING_COVER) if "clusters" in layers else 1.6
+    under = 0.45 if "trajectories" in layers else 0.9
+    table = [faded(colours.muted, 0), faded(colours.muted, 0.5 * strength)]
+    table.append(faded(colours.unclaimed, 0.6 * strength))
+    for opacity in (0.4 * under if selected else under, under):
+        table += [faded(colour, opacity) for colour in colours.sources]
     pixels = dots.tobytes()
     image = QImage(pixels, width, height, width, QImage.Format.Format_Indexed8)
     image.setColorTable([colour.rgba() for colour in table])
@@ -154,8 +160,6 @@ def draw_trajectories(
         painter.setPen(QColor(colours.text))  # A source's colour is too pale for small type.
         taken: list[QRect] = []
         for row, (x, y, _, _) in zip(shown, lines[firsts], strict=True):
-            if sources.offset_s[row] < plane.span[0]:
-                continue
             room = 9 * metrics.height()
             name = metrics.elidedText(sources.name(row), Qt.TextElideMode.ElideRight, room)
             y += -6 if y > metrics.height() + 5 else metrics.height() + 2

@@ -121,9 +121,9 @@ class LocateWorkspace(QSplitter):
     def _fit(self) -> None:
         em = self.fontMetrics().height()
         self.setSizes([1, (24 if self._theme.scale == 1 else 20) * em])
-        self._side.setSizes([self._first_panel.heightForWidth(21 * em) + 3 * em, 1])
-        self.analysis_view.setSizes([4800, 5200])
-        self.analysis_view.maps.setSizes([3800, 5600])
+        self._side.setSizes([self._first_panel.heightForWidth(23 * em) + round(2.5 * em), 1])
+        self.analysis_view.setSizes([4200, 5800])
+        self.analysis_view.maps.setSizes([3900, 5500])
 
     def _show_comparison(self) -> None:
         if self._model.comparing and self.pinned_view is None:
