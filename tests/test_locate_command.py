@@ -41,7 +41,26 @@ def test_one_file_gives_a_row_a_frame_and_says_how_it_was_read(folder, capsys):
     assert main(["locate", "in/left.wav", "-o", "a.csv"]) == 0
     assert (folder / "a.csv").read_text().startswith("source,time_s,azimuth_deg,elevation_deg,")
     assert (len(rows(folder / "a.csv")), angles(folder / "a.csv")) == (62, {(90, 20)})
-    assert "1 source, written to a.csv. Read as AmbiX" in capsys.readouterr().out
+    assert "1 source and 1 event, written to a.csv. Read as AmbiX" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("flags", "said", "numbers"),
+    [
+        ([], "2 sources and 3 events", [("1", "1"), ("1", "3"), ("2", "2")]),
+        (["--no-gather"], "3 sources and 3 events", [("1", "1"), ("2", "2"), ("3", "3")]),
+        (["--max-pause-s", "3"], "2 sources and 2 events", [("1", "1"), ("2", "2")]),
+    ],
+)
+def test_sources_and_events_are_counted_and_numbered(folder, capsys, flags, said, numbers):
+    turns = [wave(np.pad(noise(0.5), RATE // 4), azimuth, 0) for azimuth in (90, 0, 90)]
+    soundfile.write("turns.wav", np.vstack(turns), RATE, "FLOAT")
+    assert main(["locate", "turns.wav", "-o", "a.csv", *flags]) == 0
+    assert said in capsys.readouterr().out
+    table = rows(folder / "a.csv")
+    assert list(dict.fromkeys((row["source"], row["event"]) for row in table)) == numbers
+    in_pause = [row for row in table if row["source"] == "1" and 1 < float(row["time_s"]) < 2]
+    assert bool(in_pause) == ("--max-pause-s" in flags)
 
 
 def test_with_no_output_the_csv_alone_is_printed(folder, capsys):

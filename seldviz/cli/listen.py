@@ -1,7 +1,7 @@
 """Follow a live input, and print where its sounds are.
 
-Each line of the CSV on standard output is a peak of the newest sound that belongs to a cluster.
-Stop with Ctrl+C or --seconds.
+Each line of the CSV on standard output is a peak of the newest sound that belongs to a source,
+whose number lasts while it is heard at least every half minute. Stop with Ctrl+C or --seconds.
 """
 
 import argparse
@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--record", type=Path, metavar="FILE.wav", help="Also record to this new file.")
     add("--seconds", type=float, default=inf, metavar="S", help="Stop after this long.")
     add_overwrite_flag(parser)
-    add_locate_flags(parser, SLIDERS)
+    add_locate_flags(parser, [*SLIDERS, "max_pause_s", "gather"])
     add_recording_flags(parser)
 
 
@@ -88,18 +88,16 @@ def _device(words: str, devices: list["Device"]) -> "Device":
 
 def _follow(microphone: "Microphone", settings: LocateSettings, seconds: float) -> None:
     from seldcore.projects.monitor import Monitor
+    from seldcore.projects.readout import Readout
 
     recording = microphone.capture.recording
-    monitor, printed_s = Monitor(recording), 0.0
+    monitor, readout = Monitor(recording), Readout()
     print(f"{recording.name}: {recording.why}", file=sys.stderr)
-    print("time_s,azimuth_deg,elevation_deg", flush=True)
+    print("time_s,azimuth_deg,elevation_deg,source", flush=True)
     looked_s = 0.0
     while looked_s < seconds:
         time.sleep(_STEP_S)
         microphone.check()
         looked_s, result = recording.duration_s, monitor.look(settings)
-        peaks = result.peaks[(result.labels > 0) & (result.peaks.time_s > printed_s)]
-        for printed_s, azimuth, elevation in zip(
-            peaks.time_s, peaks.azimuth_deg, peaks.elevation_deg, strict=True
-        ):
-            print(f"{printed_s:.3f},{azimuth:.1f},{elevation:.1f}", flush=True)
+        for time_s, azimuth, elevation, source in readout.new_rows(result):
+            print(f"{time_s:.3f},{azimuth:.1f},{elevation:.1f},{source}", flush=True)

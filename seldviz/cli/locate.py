@@ -193,16 +193,19 @@ def _locate(job: _RecordingJob, progress: Progress = unreported) -> tuple[str, l
     project = _project(job)
     recording = project.recording
     outputs = _checked_outputs(job, project)
-    steps = 1 + len(job.outputs.keys() & EXPORTS)
+    steps = 2 + len(job.outputs.keys() & EXPORTS)
     parts = (part_of(progress, step, steps) for step in range(steps))
     result = Pipeline(recording).run(project.settings, project.span, next(parts))
-    edited = project.edits.apply(result.tracks)
+    edited = project.edits.apply(result.find_sources(next(parts))[0])
     for kind, path in outputs.items():
         if kind in _WRITERS:
             _WRITERS[kind](path, edited.tracks)
         else:
             export(path, result, kind, project.edits, progress=next(parts))
-    found = counted(len(edited.tracks), "source") if edited.tracks else "no sources"
+    events = counted(sum(len(track.pauses_s) + 1 for track in edited.tracks), "event")
+    found = (
+        f"{counted(len(edited.tracks), 'source')} and {events}" if edited.tracks else "no sources"
+    )
     written = f", written to {', '.join(map(str, job.outputs.values()))}" if job.outputs else ""
     sentences = [f"{job.path}: {found}{written}.", recording.why, *project.notes]
     sentences += [*result.notes, *edited.refusals]

@@ -14,6 +14,7 @@ from seldcore.audio.capture import KEPT_S, Capture, Ring
 from seldcore.audio.recording import Recording, open_recording
 from seldcore.errors import InputError
 from seldcore.projects.monitor import Monitor
+from seldcore.projects.readout import Readout
 from seldcore.spatial.rotation import Orientation
 from tests.audio.signals import RATE, error_deg, plane_wave
 from tests.projects import scene
@@ -90,3 +91,20 @@ def test_only_the_last_half_minute_is_looked_at():
         capture.feed(block)
         found.append([round(track.onset_s) for track in monitor.look().tracks])
     assert found == [[1], [39]]
+
+
+def test_a_source_keeps_its_number_while_the_half_minute_slides():
+    turns = [(1, 50), (9, -90), (21, -90), (29, 50), (37, -90), (41, 170), (45, 50)]
+    ambix = scene.scene([scene.track(1, on, on + 1, azimuth) for on, azimuth in turns], 48)[0]
+    capture = Capture(4, scene.RATE)
+    monitor, readout, rows = Monitor(capture.recording), Readout(), []
+    for block in np.split(ambix, 12):
+        capture.feed(block)
+        rows += readout.new_rows(monitor.look())
+    assert {(round(azimuth, -1), source) for _, azimuth, _, source in rows} == {
+        (50, 1),
+        (-90, 2),
+        (170, 3),
+    }
+    assert {int(time_s) for time_s, *_ in rows} >= {onset_s for onset_s, _ in turns}
+    assert len({(time_s, source) for time_s, *_, source in rows}) == len(rows)

@@ -1,14 +1,19 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from seldcore.errors import InputError
 from seldcore.evaluation.annotations import read_annotation
 from seldcore.evaluation.dialect_writers import DCASE_WRITERS
 from seldcore.evaluation.metrics import score
 from seldcore.localisation.tracks_csv import write_tracks
-from seldcore.projects.edits import Anchor, Edit, Edits
+from seldcore.projects.anchors import Anchor
+from seldcore.projects.edits import Edit, Edits
 from seldcore.spatial.directions import to_vectors
-from seldcore.spatial.tracks import Track
+from seldcore.spatial.tracks import Track, events_by_onset, joined
 from tests.projects.scene import track
 
 TRACKS = [
@@ -108,3 +113,72 @@ def test_a_stored_merge_of_such_sources_is_left_out_and_named():
     edited = Edits((Edit("merge", tuple(map(Anchor.of, tracks))),)).apply(tracks)
     assert (edited.tracks, edited.unmatched) == (tracks, 1)
     assert "not applied, as sources 1 and 2" in edited.refusals[0]
+
+
+def source(number, azimuth_deg, onsets_s, length_s=0.8):
+    return joined([track(number, start_s, start_s + length_s, azimuth_deg) for start_s in onsets_s])
+
+
+def apart(tracks):
+    """As with gathering off."""
+    return [replace(event, source=n) for n, event in enumerate(events_by_onset(tracks), start=1)]
+
+
+def turns(edits, tracks):
+    found = edits.apply(tracks).tracks
+    return [(each.name, [round(event.onset_s) for event in each.events()]) for each in found]
+
+
+ANN, BO = source(1, 30, [0, 4, 8, 12]), source(2, 55, [2, 6, 10])
+OTHER_ANALYSES = {
+    "a slider": [source(1, 33, [0, 4, 12, 16], 0.6), source(2, 53, [2, 6, 10, 14])],
+    "a longer pause": [track(1, 0, 12.8, 30), track(2, 2, 10.8, 55)],
+    "gathering off": apart([ANN, BO]),
+}
+
+
+@pytest.mark.parametrize("change", OTHER_ANALYSES)
+@pytest.mark.parametrize("undone", [False, True])
+def test_an_edit_acts_on_a_whole_source_after_a_change(change, undone):
+    before, after = ([ANN, BO], OTHER_ANALYSES[change])[:: -1 if undone else 1]
+    anns = [each for each in before if each.azimuth_deg[0] < 40]
+    bos = [each.source for each in after if each.azimuth_deg[0] > 40]
+    named = Edits().named(anns[0], "Ann").apply(after).tracks
+    assert [each.source for each in named if each.name != "Ann"] == bos
+    assert [each.source for each in Edits().deleted(anns).apply(after).tracks] == bos
+    assert len(Edits().merged([ANN, BO]).apply(apart([ANN, BO])).tracks) == 1
+
+
+def test_a_stray_event_does_not_bring_its_name_or_its_deletion_to_another_source():
+    strayed = [source(1, 30, [0, 4, 8]), joined([BO, track(2, 12, 12.8, 30)])]
+    assert summary(Edits().named(ANN, "Ann"), strayed) == [(1, "Ann"), (2, "")]
+    assert turns(Edits().deleted([ANN]), strayed) == [("", [2, 6, 10])]
+
+
+def test_deleted_blips_do_not_take_a_steady_sound_in_the_same_place():
+    assert turns(Edits().deleted([source(2, 33, [2, 9, 18], 0.1)]), [track(1, 0, 20, 30)]) == [
+        ("", [0])
+    ]
+
+
+@given(st.sets(st.integers(0, 6)))
+def test_deleting_events_takes_just_those_from_their_sources(rows):
+    events = apart([ANN, BO])
+    left = Edits().deleted(events[row] for row in rows).apply([ANN, BO]).tracks
+    onsets_s = [round(event.onset_s) for event in events_by_onset(left)]
+    assert onsets_s == [2 * row for row in range(7) if row not in rows]
+
+
+def test_two_names_that_meet_in_one_source_are_both_kept_until_it_is_renamed():
+    first, second, *_ = ANN.events()
+    both = Edits().named(first, "Ann").named(second, "cough")
+    assert summary(both, [ANN]) == summary(both, [track(1, 0, 12.8, 30)]) == [(1, "Ann / cough")]
+    assert summary(Edits().named(ANN, "Ann").named(second, "cough"), [ANN]) == [(1, "Ann / cough")]
+    assert summary(both.deleted([second]), [ANN]) == [(1, "Ann")]
+    assert summary(both.named(ANN, "Anna"), [ANN]) == [(1, "Anna")]
+    assert summary(both.named(ANN, ""), [ANN]) == [(1, "")]
+
+
+def test_a_merge_of_turns_that_are_now_one_source_is_satisfied():
+    edited = Edits().merged(ANN.events()[:2]).apply([ANN, BO])
+    assert (edited.tracks, edited.unmatched) == ([ANN, BO], 0)

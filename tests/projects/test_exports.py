@@ -8,6 +8,7 @@ import pytest
 from seldcore import locate
 from seldcore.audio.recording import Recording, open_recording
 from seldcore.errors import Cancelled, InputError
+from seldcore.plotting import figures
 from seldcore.projects.edits import Edits
 from seldcore.projects.exports import EXPORTS, export
 from tests.audio.signals import saved
@@ -31,12 +32,54 @@ def test_events_json(tmp_path, result, edits):
     export(tmp_path / "a.JSON", result, edits=edits.deleted(result.tracks[1:]))
     document = json.loads((tmp_path / "a.JSON").read_text(encoding="utf-8"))
     (event,) = document["events"]
-    assert (document["version"], document["convention"], event["name"]) == (1, "ambix", NAME)
+    assert (document["version"], document["convention"], event["name"]) == (2, "ambix", NAME)
     assert (event["onset_s"], event["offset_s"]) == pytest.approx((0.1, 0.5), abs=0.05)
     assert (event["azimuth_deg"], event["elevation_deg"]) == pytest.approx((50, 10), abs=2)
     assert event["trajectory"]["azimuth_deg"] == pytest.approx(
         result.tracks[0].azimuth_deg, abs=0.01
     )
+
+
+@pytest.fixture(scope="module")
+def turns():
+    """A source that sounds twice, and another in its pause."""
+    tracks = [track(1, 0.1, 0.6, 50), track(2, 1.1, 1.6, -130), track(3, 2.1, 2.6, 50)]
+    return locate(Recording(scene(tracks, 2.8)[0], RATE))
+
+
+def test_the_json_lists_each_source_and_each_event(tmp_path, turns):
+    export(tmp_path / "a.json", turns)
+    document = json.loads((tmp_path / "a.json").read_text())
+    first, second = document["sources"]
+    assert (first["event_count"], second["event_count"]) == (2, 1)
+    assert [first["active_s"], *first["pauses_s"][0]] == pytest.approx([1, 0.6, 2.1], abs=0.2)
+    events = document["events"]
+    assert [(event["event"], event["source"]) for event in events] == [(1, 1), (2, 2), (3, 1)]
+    for event in events:
+        time_s = event["trajectory"]["time_s"]
+        assert (time_s[0], time_s[-1]) == pytest.approx(
+            (event["onset_s"], event["offset_s"]), abs=0.01
+        )
+
+
+def test_the_timeline_has_a_lane_for_each_source_and_a_bar_for_each_event(
+    tmp_path, turns, monkeypatch
+):
+    drawn = []
+    monkeypatch.setattr(figures, "_save", lambda figure, *_: drawn.append(figure))
+    export(tmp_path / "a.svg", turns, edits=Edits().named(turns.tracks[1], "dog"))
+    (lanes,) = (axes for axes in drawn[0].axes if axes.get_ylabel() == "Source")
+    assert [label.get_text() for label in lanes.get_yticklabels()] == ["1", "2 dog"]
+    boxes = [path.get_extents() for path in lanes.collections[0].get_paths()]
+    bars = [(box.x0, box.x1, box.intervaly.mean()) for box in boxes]
+    np.testing.assert_allclose(bars, [(0.1, 0.6, 0), (2.1, 2.6, 0), (1.1, 1.6, 1)], atol=0.1)
+
+
+def test_a_deleted_event_takes_its_peaks_with_it(turns):
+    edited = Edits().deleted(turns.tracks[0].events()[1:]).apply(turns.tracks).in_result(turns)
+    late = turns.peaks.time_s > 2
+    assert turns.labels[late].any() and not edited.labels[late].any()
+    np.testing.assert_array_equal(edited.labels[~late], turns.labels[~late])
 
 
 def test_audacity_labels(tmp_path, result, edits):

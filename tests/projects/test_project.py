@@ -11,6 +11,7 @@ from seldcore.localisation.settings import PRESETS
 from seldcore.projects.edits import Edits
 from seldcore.projects.project import Project, RecordingMissing, load_project, save_project
 from seldcore.spatial.rotation import Orientation
+from seldcore.spatial.tracks import joined
 from tests.audio.signals import RATE, error_deg, plane_wave, saved
 from tests.projects.scene import track
 
@@ -41,7 +42,7 @@ def project(tmp_path):
         tmp_path / "work/a.csv",
         Edits()
         .named(track(1, 0, 1, 5), '=é "鳥"')
-        .merged([track(1, 0, 1, 5), track(2, 2, 3, 9, 40)]),
+        .merged([track(1, 0, 1, 5), joined([track(2, 2, 3, 9, 40), track(2, 5, 6, 9)])]),
     )
     save_project(tmp_path / "work/a.seldviz", project)
     return project
@@ -125,10 +126,11 @@ def test_saving_never_replaces_the_recording_or_reference(project):
         ("[1]", "damaged"),
         (VERSION_1[:200], "damaged"),
         (VERSION_1.replace("[0.008, 90, 10]", "[0.008, NaN, 10]"), "damaged"),
-        (VERSION_1.replace('"version": 1', '"version": 2'), "upgrade"),
+        (VERSION_1.replace('"version": 1', '"version": 3'), "upgrade"),
+        (VERSION_1.replace('"points"', '"pauses_s": [[0.4, 0.2]], "points"'), "damaged"),
         (VERSION_1.replace("0.5}", "99}"), "eps cannot be"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_project_is_explained(tmp_path, text, cause):
     saved(tmp_path / "a.wav", plane_wave("fuma"))

@@ -7,6 +7,7 @@ import soundfile
 from seldcore.audio.recording import Recording
 from seldcore.beamforming.solo import Solo
 from seldcore.projects.source_files import write_sources
+from seldcore.spatial.tracks import joined
 from tests.audio.signals import error_deg
 from tests.projects.scene import RATE, scene, track
 
@@ -42,3 +43,21 @@ def test_each_source_is_written_from_its_onset_under_a_safe_name(tmp_path):
     assert paths[2].name == "take_003_0.800s.wav"
     samples, rate = soundfile.read(paths[2])
     assert ratio_db(sounds[2][round(0.8 * rate) :], samples) > 12
+
+
+def test_a_source_is_one_file_that_is_silent_while_another_sounds_in_its_pause(tmp_path):
+    turns = [track(1, 0.4, 0.8, 20), track(2, 1.2, 1.6, 50), track(1, 2, 2.4, 20)]
+    ambix, sounds = scene(turns, 2.4)
+    recording = Recording(ambix, RATE, name="take")
+    paths = write_sources(tmp_path, recording, [joined(turns[::2]), turns[1]])
+    assert [path.name for path in paths] == ["take_001_0.400s.wav", "take_002_1.200s.wav"]
+    assert ratio_db((sounds[0] + sounds[2])[round(0.4 * RATE) :], soundfile.read(paths[0])[0]) > 60
+
+
+def test_a_very_long_pause_starts_a_new_file(tmp_path):
+    door = joined([track(1, start_s, start_s + 0.4, 20) for start_s in (0, 2, 400)])
+    recording = Recording(np.zeros((401 * 8000, 4), np.float32), 8000, name="take")
+    files = [
+        (p.name, soundfile.info(p).duration) for p in write_sources(tmp_path, recording, [door])
+    ]
+    assert files == [("take_001_0.000s.wav", 2.4), ("take_001_400.000s.wav", 0.4)]

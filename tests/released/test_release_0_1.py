@@ -16,7 +16,7 @@ from seldcore.evaluation.annotations import read_annotation
 from seldcore.evaluation.trial_log import TrialLog
 from seldcore.localisation.settings import PRESETS, load_settings, settings_table
 from seldcore.navigation.scene_files import read_scene
-from seldcore.projects.project import load_project
+from seldcore.projects.project import load_project, save_project
 from seldcore.simulation.room_files import room_table
 from seldcore.spatial.arrays import read_geometry
 from seldcore.spatial.directions import to_vectors
@@ -78,13 +78,39 @@ def test_a_project_with_a_name_a_merge_and_a_deletion():
     assert kept(old["settings"], settings_table(project.settings))
     assert kept(old["orientation"], project.recording.orientation.values())
     assert (project.span, project.reference) == ((0, 3.4), Path(f"{SCENE}.csv").absolute())
-    assert all(kept(a, asdict(b)) for a, b in zip(old["edits"], project.edits.steps, strict=True))
+    for stored_edit, edit in zip(old["edits"], project.edits.steps, strict=True):
+        anchors = zip(stored_edit.pop("anchors"), map(asdict, edit.anchors), strict=True)
+        assert kept(stored_edit, asdict(edit)) and all(kept(*pair) for pair in anchors)
     assert not any("changed" in note for note in project.notes)
     found = [
         (track.name, round(track.mean_angles_deg[0]), len(track.events()))
         for track in locate("take.seldviz").tracks
     ]
     assert found == [("", 70, 2), ("Żółw", -90, 1), ("", -10, 1)]
+
+
+def turns_of(result):
+    return [(t.name, [int(event.onset_s) for event in t.events()]) for t in result.tracks]
+
+
+def test_a_project_whose_edits_are_on_turns_opens_as_it_was_left():
+    project = load_project("turns.seldviz")
+    assert "gathering into sources is switched off" in project.notes[-1]
+    as_left = [("Ann", [0]), ("Bo", [3, 7]), ("", [4]), ("cough", [6]), ("", [8]), ("", [9])]
+    assert turns_of(locate("turns.seldviz")) == as_left
+    save_project("again.seldviz", project)
+    assert turns_of(locate("again.seldviz")) == as_left
+
+
+def test_gathering_its_turns_loses_no_name_and_no_event_that_was_kept():
+    gathered = locate("turns.seldviz", gather=True)
+    assert turns_of(gathered) == [("Ann / cough", [0, 4, 6, 8]), ("Bo", [3, 7, 9])]
+
+
+def test_a_project_with_no_edits_opens_with_gathering_on():
+    document = json.loads(Path("turns.seldviz").read_text())
+    Path("plain.seldviz").write_text(json.dumps(document | {"edits": []}))
+    assert load_project("plain.seldviz").settings.gather
 
 
 def test_events_and_scores_keep_every_key_that_scripts_read(capsys):

@@ -1,12 +1,13 @@
 """One source by itself, through a beam that follows it and steers nulls at the others."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from seldcore.audio.recording import Recording
 from seldcore.spatial.harmonics import channel_count, n3d, n3d_gains, sn3d
-from seldcore.spatial.tracks import Track
+from seldcore.spatial.tracks import Track, joined_by_source
 
 _HOP_S = 0.016
 _HOLD_S = 0.15
@@ -23,7 +24,7 @@ class Solo:
     ----------
     recording : Recording
     tracks : sequence of Track
-        The sources to keep.
+        The sources to keep, or some of their events.
     others : sequence of Track, optional
         The sources to suppress. It may include `tracks`.
     """
@@ -31,8 +32,8 @@ class Solo:
     def __init__(
         self, recording: Recording, tracks: Sequence[Track], others: Sequence[Track] = ()
     ) -> None:
-        self._recording, self._tracks = recording, tracks
-        self._all = list({track.source: track for track in (*others, *tracks)}.values())
+        self._recording, self._tracks = recording, joined_by_source(tracks)
+        self._all = list({track.source: track for track in (*others, *self._tracks)}.values())
         # An array's high orders hold no low frequencies, so a beam that used them lacks bass.
         self._order = max(sum(low_hz <= 500 for low_hz, _ in recording.bands_hz), 1)
 
@@ -58,7 +59,8 @@ class Solo:
     def _beams(self, start: int, stop: int, rate: int) -> Iterator[tuple[Track, np.ndarray]]:
         steps = _SteeringTimes(start, stop, rate)
         first_s, last_s = steps.time_s[0] - _HOLD_S, steps.time_s[-1] + _HOLD_S
-        near = [track for track in self._all if track.onset_s < last_s and track.offset_s > first_s]
+        spanning = (t for t in self._all if t.onset_s < last_s and t.offset_s > first_s)
+        near = list(filter(None, (_excerpt(track, first_s, last_s) for track in spanning)))
         wanted = {track.source for track in self._tracks}
         if not any(track.source in wanted for track in near):
             return
@@ -92,8 +94,16 @@ class _SteeringTimes:
         return lines.reshape(-1, values.shape[1])[self._samples]
 
 
+def _excerpt(track: Track, first_s: float, last_s: float) -> Track | None:
+    """Its frames between those times and one on either side, or None if it has none between."""
+    first, stop = np.searchsorted(track.time_s, [first_s, last_s])
+    rows = slice(max(first - 1, 0), stop + 1)
+    excerpt = replace(track, time_s=track.time_s[rows], vectors=track.vectors[rows])
+    return excerpt if stop > first else None
+
+
 def _presence(track: Track, time_s: np.ndarray) -> np.ndarray:
-    """1 while it sounds, and 0 well outside it or in the pauses of a merged source."""
+    """1 while it sounds, and 0 well outside it or in its pauses."""
     after = np.searchsorted(track.time_s, time_s)
     nearest_s = track.time_s[np.clip([after - 1, after], 0, len(track.time_s) - 1)]
     return np.interp(np.abs(nearest_s - time_s).min(axis=0), [0.6 * _HOLD_S, _HOLD_S], [1, 0])

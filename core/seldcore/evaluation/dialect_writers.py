@@ -15,7 +15,7 @@ from seldcore.localisation.tracks_csv import TRACKS
 from seldcore.outputs import Purpose, require_writable, write_csv
 from seldcore.simulation.scenes_events import Event
 from seldcore.spatial.directions import to_angles
-from seldcore.spatial.tracks import Track
+from seldcore.spatial.tracks import Track, events_by_onset
 
 
 def _estimates(dialect: str) -> Purpose:
@@ -55,7 +55,7 @@ def _whole_degrees(angles_deg: tuple) -> tuple[np.ndarray, np.ndarray]:
 def _write_events(path: PathLike, tracks: Sequence[Track], *, overwrite: bool = False) -> None:
     """An event has one direction, so a moving track is written at its mean."""
     rows: list[Iterable[object]] = [DCASE_EVENTS_HEADER]
-    for track in (piece for each in tracks for piece in each.events()):
+    for track in events_by_onset(tracks):
         azimuth_deg, elevation_deg = _whole_degrees(track.mean_angles_deg)
         times = (round(max(track.onset_s, 0.0), 4), round(track.offset_s, 4))
         rows.append([as_text_cell(track.name) or "unknown", *times, elevation_deg, azimuth_deg, 0])

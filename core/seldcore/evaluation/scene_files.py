@@ -36,6 +36,7 @@ def write_scenes(
     convention: str | None = None,
     progress: Progress = unreported,
     *,
+    talkers: PathLike | None = None,
     overwrite: bool = False,
 ) -> list[Path]:
     """Write labelled scenes: STEM.wav in AmbiX, and its reference in STEM.csv.
@@ -50,11 +51,13 @@ def write_scenes(
     sounds : path, optional
         A folder of dry clips. Left out, the built-in sounds are used.
     responses : path, optional
-        A folder of Ambisonic impulse responses, for scenes of the kind "measured".
+        A folder of Ambisonic impulse responses, for scenes of the kinds "measured" and "everyday".
     convention : str, optional
         The convention of those responses.
     progress : callable, optional
         Is called with the share of the work that is done, from 0 to 1.
+    talkers : path, optional
+        A folder of dry speech, for scenes of the kind "everyday". Left out, it is synthesised.
     overwrite : bool, optional
         Also replace files of these names that hold anything but these same scenes.
 
@@ -74,22 +77,21 @@ def write_scenes(
         raise InputError(f"{folder} holds the responses; write the scenes to another folder.")
     if convention and not responses:
         raise InputError("Scenes are always AmbiX; give a convention only for measured responses.")
-    clips = Clips(sounds)
-    if sounds:  # scenes that were written among the sounds must not become sounds themselves
-        clips.files = [file for file in clips.files if not SCENE_NAME.fullmatch(file.stem)]
-        if not clips.files:
-            raise InputError(f"{sounds} holds only scenes; give a folder of dry sounds.")
+    if talkers and settings.kind != "everyday":
+        raise InputError(f"Scenes of kind {settings.kind} have no talkers; choose kind everyday.")
+    clips, speech = _dry_clips(sounds), _dry_clips(talkers)
+    dry = [*clips.files, *speech.files]
     rate = settings.sample_rate
     measured = read_responses(responses, settings.order, rate, convention) if responses else []
 
     # A scene's name holds its seed and number, and this stands for all else that shapes it.
     recipe = [
         settings,
-        [(file.name, file.is_file() and file.stat().st_size) for file in clips.files],
+        [(file.name, file.is_file() and file.stat().st_size) for file in dry],
     ]
     recipe.append([f"{response.samples.std():.4g}" for response in measured])
-    output = as_output(folder, overwrite, clips.files, origin_of(repr(recipe), []))
-    make = partial(make_scene, settings, seed, clips, measured)
+    output = as_output(folder, overwrite, dry, origin_of(repr(recipe), []))
+    make = partial(make_scene, settings, seed, clips, measured, talkers=speech)
     planned = []
     for index in range(count):
         name = scene_name(settings, seed, index)
@@ -103,6 +105,15 @@ def write_scenes(
         write_wav(sound, scene.samples, rate, note=_NOTE, purpose=sound_purpose)
         write_csv(table, reference_rows(scene.events), table_purpose)
     return [Path(sound) for _, _, sound, _ in planned]
+
+
+def _dry_clips(folder: PathLike | None) -> Clips:
+    clips = Clips(folder)
+    if folder:  # scenes that were written among the sounds must not become sounds themselves
+        clips.files = [file for file in clips.files if not SCENE_NAME.fullmatch(file.stem)]
+        if not clips.files:
+            raise InputError(f"{folder} holds only scenes; give a folder of dry sounds.")
+    return clips
 
 
 def _purposes(table: Path, make: Callable[[], LabelledScene]) -> tuple[Purpose, Purpose]:

@@ -20,7 +20,7 @@ MAP_NAMES = {
 }
 """Each map's key, and its name in print."""
 MIN_BAND_HZ = 100
-_FORMAT = ("locate settings", 1)
+_FORMAT = ("locate settings", 2)
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,21 @@
 
 import warnings
 from collections.abc import Sequence
+from math import ceil
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
 from seldcore.files import PathLike
 from seldcore.localisation.frames import FRAME_S, RATE
 from seldcore.localisation.pipeline import Result
 from seldcore.outputs import Purpose, atomic_write, starts_with
-from seldcore.plotting.colours import colour_code, track_colours
+from seldcore.plotting.colours import NO_COLOUR, colour_code, track_colours
 from seldcore.plotting.map_scale import MAP_RANGE_DB, decibels
 from seldcore.progress import Progress, reporting, unreported
 from seldcore.spatial.directions import to_angles, to_vectors
@@ -24,13 +26,18 @@ _MOST_COLUMNS = 1500
 _MOST_DOTS = 50_000
 _MOST_NUMBERS = 60
 """With more sources than this, only those that have names are labelled."""
+_MOST_NAMED_LANES = 24
+"""More lanes than this share the same height, and only some are numbered."""
+_LANE_INCHES = 0.17
+_LANE_LETTERS = 18
+_DOTS: dict[str, Any] = {"linewidths": 0, "rasterized": True}
 _AZIMUTH = ("Azimuth (°)", range(-180, 181, 90))
 _ELEVATION = ("Elevation (°)", range(-90, 91, 45))
 # Of the figures that the write log does not know, only an SVG shows what it is: by its labels,
 # under a head that no drawing program has rewritten.
 _SVG = r'<\?xml[^>]*>\s*<!DOCTYPE[^>]*>\s*<svg xmlns:xlink="[^"]*" width="720pt" height='
 TIMELINE = Purpose(
-    "a timeline figure", starts_with(_SVG + r'"468pt".*>Frequency \(kHz\)<.*>Azimuth')
+    "a timeline figure", starts_with(_SVG + r'"[\d.]+pt".*>Frequency \(kHz\)<.*>Azimuth')
 )
 MEAN_MAP = Purpose("a mean map figure", starts_with(_SVG + r'"374.4pt".*>Mean map \(dB re highest'))
 
@@ -42,7 +49,7 @@ def write_timeline(
     progress: Progress = unreported,
     colours: np.ndarray | None = None,
 ) -> None:
-    """The spectrogram over azimuth and elevation against time.
+    """The spectrogram, a lane of activity for each source, azimuth and elevation against time.
 
     Parameters
     ----------
@@ -59,21 +66,29 @@ def write_timeline(
         Left out, it is `track_colours(tracks)`.
     """
     colours = track_colours(tracks) if colours is None else colours
-    figure = _figure(result, (10, 6.5))
-    top, *panels = figure.subplots(3, sharex=True, height_ratios=[2, 4, 3])
+    lanes_inches = _LANE_INCHES * min(max(len(tracks), 3), _MOST_NAMED_LANES)
+    figure = _figure(result, (10, 6.5 + lanes_inches))
+    top, lanes, *panels = figure.subplots(
+        4, sharex=True, height_ratios=[1.2, lanes_inches, 2.4, 1.8]
+    )
     span = _span(result)
     level_db = _spectrogram_db(result, progress)
     limits = {"vmin": level_db.max() - 80, "vmax": level_db.max()}
     extent = (*span, 0, RATE / 2000)
     top.imshow(level_db, "magma", origin="lower", aspect="auto", extent=extent, **limits)
     top.set_ylabel("Frequency (kHz)")
+    _draw_lanes(lanes, tracks, colours)
 
     shown = slice(None, None, len(result.peaks) // _MOST_DOTS + 1)
-    peaks = result.peaks[shown]
-    dots = [colour_code(index) for index in colours[result.labels[shown]]]
+    peaks, indices = result.peaks[shown], colours[result.labels[shown]]
+    outlier = indices == NO_COLOUR
+    dots = [colour_code(index) for index in indices[~outlier]]
+    # The more outliers there are, the fainter each is, so that they never fill the panel.
+    faint = {"alpha": float(np.clip(1500 / max(outlier.sum(), 1), 0.08, 0.35)), **_DOTS}
     for axis, (axes, (label, ticks)) in enumerate(zip(panels, (_AZIMUTH, _ELEVATION), strict=True)):
-        angle_deg = to_angles(peaks.vectors)[axis]
-        axes.scatter(peaks.time_s, angle_deg, 5, dots, alpha=0.4, linewidths=0, rasterized=True)
+        time_s, angle_deg = peaks.time_s, to_angles(peaks.vectors)[axis]
+        axes.scatter(time_s[outlier], angle_deg[outlier], 2, colour_code(NO_COLOUR), **faint)
+        axes.scatter(time_s[~outlier], angle_deg[~outlier], 5, dots, alpha=0.4, **_DOTS)
         paths = [np.column_stack([t.time_s, to_angles(t.vectors)[axis]]) for t in tracks]
         _draw_tracks(axes, tracks, paths, colours, labelled=axis == 0)
         axes.set(ylabel=label, yticks=ticks, xlim=span, ylim=(1.06 * ticks[0], 1.06 * ticks[-1]))
@@ -150,6 +165,24 @@ def _spectrogram_db(result: Result, progress: Progress) -> np.ndarray:
     return 10 * np.log10(np.concatenate(columns).T + 1e-20)
 
 
+def _draw_lanes(axes: Axes, tracks: Sequence[Track], colours: np.ndarray) -> None:
+    """A row for each source, from the top, with a bar for each of its events."""
+    bars, codes = [], []
+    for lane, track in enumerate(tracks):
+        for event in track.events():
+            corners_s = np.repeat([event.onset_s, event.offset_s], 2)
+            bars.append(np.column_stack([corners_s, lane + np.array([-0.35, 0.35, 0.35, -0.35])]))
+            codes.append(colour_code(colours[track.source]))
+    # The outline keeps a click in a long take from being too thin to see.
+    axes.add_collection(PolyCollection(bars, facecolors=codes, edgecolors=codes, linewidths=0.4))
+    ticks = range(0, len(tracks), max(ceil(len(tracks) / _MOST_NAMED_LANES), 1))
+    texts = [f"{tracks[lane].source} {tracks[lane].name}".strip() for lane in ticks]
+    short = [t if len(t) <= _LANE_LETTERS else t[: _LANE_LETTERS - 1] + "…" for t in texts]
+    axes.set_yticks(ticks, short, fontsize=8, parse_math=False)
+    axes.set(ylabel="Source", ylim=(max(len(tracks), 1) - 0.4, -0.6), axisbelow=True)
+    axes.grid(alpha=0.25)
+
+
 def _draw_tracks(
     axes: Axes,
     tracks: Sequence[Track],
@@ -159,7 +192,7 @@ def _draw_tracks(
 ) -> None:
     lines, codes = [], []
     for track, path in zip(tracks, paths, strict=True):
-        # No line may cross the seam at ±180°, or a merged source's pauses.
+        # No line may cross the seam at ±180°, or a pause.
         seams = np.flatnonzero(np.abs(np.diff(track.azimuth_deg)) > 180) + 1
         pauses = np.searchsorted(track.time_s, [start_s for start_s, _ in track.pauses_s])
         pieces = np.split(path, np.union1d(seams, pauses))

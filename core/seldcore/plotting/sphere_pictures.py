@@ -11,7 +11,7 @@ from seldcore.localisation.pipeline import Result
 from seldcore.plotting.colours import colour_code
 from seldcore.plotting.map_scale import MAP_RANGE_DB, decibels, shades
 from seldcore.spatial.directions import normalised, to_vectors
-from seldcore.spatial.tracks import Track
+from seldcore.spatial.tracks import Track, events_by_onset
 
 SIZE = (1280, 720)
 _RADIUS = 270
@@ -26,12 +26,13 @@ _HALVES = {1: (330, 370), -1: (950, 370)}
 def sphere_pictures(
     result: Result, tracks: Sequence[Track], colours: np.ndarray, times_s: np.ndarray
 ) -> Iterator[np.ndarray]:
-    """A (height, width, 3) picture for each time: the map, and each source with its trail."""
+    """A (height, width, 3) picture for each time: the map, and each event with its trail."""
     font = ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), 20)
     palette = matplotlib.colormaps["magma"](np.arange(256), bytes=True)[:, :3]
     backdrop = _backdrop(result.recording.stem, font, palette)
     blends = {side: result.maps.grid.blend(_cell_directions(side)) for side in _HALVES}
-    spans_s = np.array([(track.onset_s, track.offset_s) for track in tracks]).reshape(-1, 2)
+    events = events_by_onset(tracks)
+    spans_s = np.array([(event.onset_s, event.offset_s) for event in events]).reshape(-1, 2)
     for time_s in times_s:
         levels = shades(decibels(result.maps.at(time_s)))
         picture = Image.new("RGB", SIZE)
@@ -44,7 +45,7 @@ def sphere_pictures(
         draw = ImageDraw.Draw(picture)
         draw.text((SIZE[0] - 20, 20), f"{time_s:.2f} s", _TEXT, font, "ra")
         for row in np.flatnonzero((spans_s[:, 0] <= time_s) & (spans_s[:, 1] >= time_s)).tolist():
-            _draw_source(draw, font, tracks[row], colour_code(colours[tracks[row].source]), time_s)
+            _draw_source(draw, font, events[row], colour_code(colours[events[row].source]), time_s)
         yield np.asarray(picture)
 
 
@@ -88,7 +89,7 @@ def _draw_source(
     time_s: float,
 ) -> None:
     recent = slice(*np.searchsorted(track.time_s, [time_s - _TRAIL_S, time_s + 0.01]))
-    if recent.start == recent.stop or not track.sounds_at(time_s):
+    if recent.start == recent.stop:
         return
     trail = track.vectors[recent]
     for piece in np.split(trail, np.flatnonzero(np.diff(trail[:, 0] >= 0)) + 1):

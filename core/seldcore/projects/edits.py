@@ -5,49 +5,25 @@ A source's number changes whenever a slider moves, so an edit points at when and
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from seldcore.errors import InputError
-from seldcore.spatial.directions import angle_between_deg, normalised, to_angles, to_vectors
-from seldcore.spatial.tracks import Track
+from seldcore.projects.anchors import Anchor, EventIndex, Match
+from seldcore.spatial.directions import angle_between_deg
+from seldcore.spatial.tracks import MAX_MERGE_DEG, Track, joined, pooled_frames
 from seldcore.wording import clock
+
+if TYPE_CHECKING:
+    from seldcore.localisation.pipeline import Result
 
 MAX_NAME_LENGTH = 200
 ACTIONS = ("name", "merge", "delete")
-_ANCHOR_POINTS = 24
-_SAME_DEG = 10.0
-MAX_MERGE_DEG = 30.0
-"""Sources that sound at once and lie farther apart than this cannot be one source."""
 _MAX_CLASH_FRAMES = 6
 """About 0.1 s. The tail of one turn may overlap the start of the next by this much."""
-
-
-@dataclass(frozen=True)
-class Anchor:
-    """Where and when a source sounded."""
-
-    onset_s: float
-    offset_s: float
-    points: tuple[tuple[float, ...], ...]
-    """Some of its frames: time in seconds, azimuth and elevation in degrees."""
-
-    @classmethod
-    def of(cls, track: Track) -> Self:
-        rows = np.unique(np.linspace(0, len(track.time_s) - 1, _ANCHOR_POINTS).astype(int))
-        points = np.column_stack([track.time_s[rows], *to_angles(track.vectors[rows])]).round(4)
-        return cls(track.onset_s, track.offset_s, tuple(map(tuple, points.tolist())))
-
-    def distance_deg(self, track: Track) -> float:
-        """How far a track that overlaps it in time lies from it."""
-        time_s, *angles_deg = np.transpose(self.points)
-        path = Track(0, self.onset_s, self.offset_s, time_s, to_vectors(*angles_deg))
-        shared_s = time_s[(time_s >= track.onset_s) & (time_s <= track.offset_s)]
-        if not len(shared_s):
-            shared_s = np.array([max(self.onset_s, track.onset_s)])
-        return float(angle_between_deg(path.at(shared_s), track.at(shared_s)).mean())
+_WHOLE_SHARE = 2 / 3
+"""A source that is this much a deleted one goes whole, with any events that it has gained."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +42,21 @@ class Edited(NamedTuple):
     """How many edits were not applied, because they found no source or were refused."""
     refusals: tuple[str, ...] = ()
     """A sentence for each merge that was not applied because its sources cannot be one."""
+    deleted_events: tuple[Track, ...] = ()
+    """The events that are gone from sources that remain."""
+
+    def labels(self, labels: np.ndarray, time_s: np.ndarray) -> np.ndarray:
+        """Each peak's source after the edits, from its label before them and its time."""
+        labels = self.sources[labels]
+        for event in self.deleted_events:
+            first, stop = np.searchsorted(time_s, [event.onset_s, event.offset_s])
+            labels[first:stop][labels[first:stop] == event.source] = 0
+        return labels
+
+    def in_result(self, result: "Result") -> "Result":
+        """A copy of the result that they were applied to, with its tracks and labels edited."""
+        labels = self.labels(result.labels, result.peaks.time_s)
+        return replace(result, _sources=(self.tracks, labels))
 
 
 @dataclass(frozen=True)
@@ -124,6 +115,7 @@ class Edits:
         Parameters
         ----------
         tracks : iterable of Track
+            Sources, or single events of theirs.
         """
         return self._with(Edit("delete", tuple(map(Anchor.of, tracks))))
 
@@ -132,6 +124,10 @@ class Edits:
 
     def apply(self, tracks: Sequence[Track]) -> Edited:
         """Apply the edits to the sources that lie within 10° of the ones they were made on.
+
+        A name or a merge acts on the whole source that now holds those events, and a source that
+        gets two names in this way has both. A deletion takes only those events, unless they are
+        most of a source and were one source when it was made.
 
         Parameters
         ----------
@@ -144,27 +140,126 @@ class Edits:
             Its `tracks` keep their numbers, but for those merged into another.
         """
         tracks = sorted(tracks, key=lambda track: track.source)
-        sources = np.arange(tracks[-1].source + 1 if tracks else 1)
-        spans_s = np.array([(track.onset_s, track.offset_s) for track in tracks]).reshape(-1, 2)
-        unmatched, refusals = 0, []
+        if not (tracks and self.steps):
+            return Edited(tracks, np.arange(tracks[-1].source + 1 if tracks else 1), len(self))
+        editing, unmatched = _Editing(tracks), 0
         for edit in self.steps:
-            found = (_matches(anchor, edit.action, tracks, spans_s) for anchor in edit.anchors)
-            rows = sorted({row for rows in found for row in rows})
-            if edit.action == "merge" and (clash := _clash([tracks[row] for row in rows])):
-                refusals.append(f"A merge was not applied, as {clash}.")
-                rows = []
-            unmatched += not rows
-            if edit.action == "name":
-                for row in rows:
-                    tracks[row] = replace(tracks[row], name=edit.name)
-            elif rows:
-                gone = np.isin(sources, [tracks[row].source for row in rows])
-                sources[gone], spans_s[rows] = 0, np.nan
-                if edit.action == "merge":
-                    kept = tracks[rows[0]] = _merged([tracks[row] for row in rows])
-                    sources[gone], spans_s[rows[0]] = kept.source, (kept.onset_s, kept.offset_s)
-        left = np.flatnonzero(~np.isnan(spans_s[:, 0]))
-        return Edited([tracks[row] for row in left], sources, unmatched, tuple(refusals))
+            unmatched += not getattr(editing, edit.action)(edit)
+        return editing.edited(unmatched)
+
+
+class _Naming(NamedTuple):
+    name: str
+    anchor: Anchor
+    events: np.ndarray
+    """The rows of the events by which it found its source."""
+
+
+class _Editing:
+    """Some tracks as the edits so far leave them. Each action returns whether it was applied."""
+
+    def __init__(self, tracks: list[Track]) -> None:
+        self._index = EventIndex(tracks)
+        self._found_in = np.array([event.source for event in self._index.events])
+        self._numbers = np.arange(tracks[-1].source + 1)
+        self._kept = np.ones(len(self._found_in), bool)
+        self._tracks = {track.source: track for track in tracks}
+        self._namings: dict[int, list[_Naming]] = {}
+        self._refusals: list[str] = []
+
+    def name(self, edit: Edit) -> bool:
+        applied = False
+        for anchor in edit.anchors:
+            match = self._index.match(anchor, self._kept)
+            owners = self._owners[match.events]
+            for source in self._sources_of(anchor, match):
+                naming = _Naming(edit.name, anchor, match.events[owners == source])
+                others = [n for n in self._namings.get(source, []) if not self._replaces(naming, n)]
+                self._namings[source], applied = [*others, naming], True
+        return applied
+
+    def merge(self, edit: Edit) -> bool:
+        found = (self._sources_of(a, self._index.match(a, self._kept)) for a in edit.anchors)
+        sources = sorted({source for sources in found for source in sources})
+        if clash := _clash([self._tracks[source] for source in sources]):
+            self._refusals.append(f"A merge was not applied, as {clash}.")
+        if clash or not sources:
+            return False
+        self._tracks[sources[0]] = joined([self._tracks.pop(source) for source in sources])
+        self._numbers[np.isin(self._numbers, sources)] = sources[0]
+        named = (self._namings.pop(source, []) for source in sources)
+        first, *later = [each for each in named if any(n.name for n in each)] or [[]]
+        # The first name replaces those of the merged events, but none that came with other events.
+        unseen = [
+            n for each in later for n in each if not any(map(n.anchor.coincides, edit.anchors))
+        ]
+        self._namings[sources[0]] = first + unseen
+        return True
+
+    def delete(self, edit: Edit) -> bool:
+        lengths_s, owners = self._index.lengths_s, self._owners
+        covered_s = np.zeros(len(owners))
+        for anchor in edit.anchors:
+            match = self._index.match(anchor, self._kept)
+            covered_s[match.events] += match.covered_s
+            if anchor.pauses_s:
+                going = match.events[match.covered_s >= lengths_s[match.events] / 2]
+                going_s = self._by_source(going, lengths_s[going])
+                covered_s[(going_s >= _WHOLE_SHARE * self._active_s())[owners]] = np.inf
+        # An event that has grown to over twice what was deleted is spared.
+        gone = self._kept & (covered_s > 0) & (covered_s >= lengths_s / 2)
+        self._kept &= ~gone
+        for source in np.unique(owners[gone]).tolist():
+            left = [
+                self._index.events[row] for row in np.flatnonzero(self._kept & (owners == source))
+            ]
+            if left:
+                self._tracks[source] = replace(joined(left), source=source)
+            else:
+                del self._tracks[source]
+                self._numbers[self._numbers == source] = 0
+        return bool(gone.any())
+
+    def edited(self, unmatched: int) -> Edited:
+        tracks = []
+        for source, track in sorted(self._tracks.items()):
+            if namings := self._namings.get(source):
+                names = [n.name for n in namings if n.name and self._kept[n.events].any()]
+                track = replace(track, name=" / ".join(dict.fromkeys(names))[:MAX_NAME_LENGTH])
+            tracks.append(track)
+        owners = self._owners
+        deleted = tuple(
+            replace(self._index.events[row], source=int(owners[row]))
+            for row in np.flatnonzero(~self._kept & (owners > 0))
+        )
+        return Edited(tracks, self._numbers, unmatched, tuple(self._refusals), deleted)
+
+    @property
+    def _owners(self) -> np.ndarray:
+        """Each event's source now."""
+        return self._numbers[self._found_in]
+
+    def _replaces(self, new: _Naming, old: _Naming) -> bool:
+        """Whether the new name is for most of the events that the old one is for."""
+        lengths_s = (self._index.lengths_s * self._kept)[old.events]
+        renamed_s = lengths_s[np.isin(old.events, new.events)].sum()
+        return renamed_s > lengths_s.sum() / 2 and new.anchor.coincides(old.anchor)
+
+    def _by_source(self, events: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+        return np.bincount(self._owners[events], seconds, len(self._numbers))
+
+    def _active_s(self) -> np.ndarray:
+        return self._by_source(self._kept, self._index.lengths_s[self._kept])
+
+    def _sources_of(self, anchor: Anchor, match: Match) -> list[int]:
+        """The sources that are pieces of the anchor's, and the one that has taken it in.
+
+        A source that has gained only a stray event of it is neither.
+        """
+        shared_s = self._by_source(match.events, match.shared_s)
+        is_piece = self._by_source(match.events, match.covered_s) >= self._active_s() / 2
+        holds_it = shared_s >= max(shared_s.sum() / 2, anchor.active_s / 4)
+        return np.flatnonzero((shared_s > 0) & (is_piece | holds_it)).tolist()
 
 
 def checked_name(name: str) -> str:
@@ -185,7 +280,7 @@ def _clash(tracks: Sequence[Track]) -> str:
     """A clause on two of the tracks that cannot be one source, or "" if there are none."""
     if len(tracks) < 2:
         return ""
-    time_s, vectors, first, frame = _joined_frames(tracks)
+    time_s, vectors, first, frame = pooled_frames(tracks)
     owner = np.repeat(np.arange(len(tracks)), [len(track.time_s) for track in tracks])
     apart_deg = angle_between_deg(vectors, vectors[first[frame]])
     far = np.flatnonzero(apart_deg > MAX_MERGE_DEG)
@@ -198,63 +293,3 @@ def _clash(tracks: Sequence[Track]) -> str:
                 f"{apart_deg[far[index]]:.0f}° apart, at {clock(time_s[far[index]])}"
             )
     return ""
-
-
-def _joined_frames(tracks: Sequence[Track]) -> tuple[np.ndarray, ...]:
-    """Every row's time and direction, each distinct frame's first row, and each row's frame."""
-    time_s = np.concatenate([track.time_s for track in tracks])
-    _, first, frame = np.unique(time_s.round(6), return_index=True, return_inverse=True)
-    return time_s, np.concatenate([track.vectors for track in tracks]), first, frame
-
-
-def _matches(anchor: Anchor, action: str, tracks: list[Track], spans_s: np.ndarray) -> list[int]:
-    """The rows of the anchor's source, or of the pieces into which a new analysis splits it."""
-    onset_s, offset_s = spans_s.T
-    shared_s = np.minimum(offset_s, anchor.offset_s) - np.maximum(onset_s, anchor.onset_s)
-    own_s, anchor_s = offset_s - onset_s, anchor.offset_s - anchor.onset_s
-    # A longer source that now contains the anchor's takes its name, but is not deleted with it.
-    needed_s = (own_s if action == "delete" else np.minimum(own_s, anchor_s)) / 2
-    costs = {}
-    for row in np.flatnonzero(shared_s >= needed_s).tolist():
-        if (distance_deg := anchor.distance_deg(tracks[row])) < _SAME_DEG:
-            unshared = 1 - shared_s[row] / max(own_s[row], anchor_s, 1e-9)
-            costs[row] = distance_deg + _SAME_DEG * unshared
-    rows: list[int] = []
-    for row in sorted(costs, key=costs.__getitem__):
-        # A track that sounds together with a better match is another source, and not a piece.
-        overlaps_s = np.minimum(offset_s[rows], offset_s[row]) - np.maximum(
-            onset_s[rows], onset_s[row]
-        )
-        if not (overlaps_s > np.minimum(own_s[rows], own_s[row]) / 4).any():
-            rows.append(row)
-    return rows
-
-
-def _merged(tracks: list[Track]) -> Track:
-    """One track, with no frames in the pauses between them.
-
-    A frame that they share gets their mean direction, or the first one's if they lie far apart.
-    """
-    every_s, vectors, first, frame = _joined_frames(tracks)
-    near = angle_between_deg(vectors, vectors[first[frame]]) <= MAX_MERGE_DEG
-    sums = np.zeros((len(first), 3))
-    np.add.at(sums, frame[near], vectors[near])
-    energy = sum(len(track.time_s) * 10 ** (track.level_db / 10) for track in tracks)
-    return Track(
-        tracks[0].source,
-        min(track.onset_s for track in tracks),
-        max(track.offset_s for track in tracks),
-        every_s[first],
-        normalised(sums),
-        float(10 * np.log10(energy / len(first))),
-        next((track.name for track in tracks if track.name), ""),
-        _pauses_s(tracks),
-    )
-
-
-def _pauses_s(tracks: list[Track]) -> tuple[tuple[float, float], ...]:
-    """The times between them in which none sounds."""
-    spans_s = sorted((piece.onset_s, piece.offset_s) for each in tracks for piece in each.events())
-    ends_s = accumulate((offset_s for _, offset_s in spans_s), max)
-    gaps_s = zip(ends_s, (onset_s for onset_s, _ in spans_s[1:]), strict=False)
-    return tuple((start_s, end_s) for start_s, end_s in gaps_s if end_s - start_s > 1e-6)

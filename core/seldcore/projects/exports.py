@@ -10,9 +10,8 @@ from seldcore.audio.writing import files_of, origin_of
 from seldcore.errors import InputError
 from seldcore.files import PathLike
 from seldcore.outputs import Output, as_output, require_writable
-from seldcore.plotting.colours import track_colours
 from seldcore.progress import Progress, unreported
-from seldcore.projects.edits import Edited, Edits
+from seldcore.projects.edits import Edits
 from seldcore.projects.source_files import require_room_for_sources, write_sources
 
 if TYPE_CHECKING:
@@ -26,44 +25,43 @@ _FIGURES = (".svg", ".png", ".pdf")
 class _ExportRequest:
     path: Output
     result: "Result"
-    edited: Edited
+    """With the edits applied."""
     progress: Progress
 
 
 def _events(request: _ExportRequest) -> None:
     from seldcore.projects.events import write_events
 
-    write_events(request.path, request.result, request.edited.tracks)
+    write_events(request.path, request.result, request.result.tracks)
 
 
 def _labels(request: _ExportRequest) -> None:
     from seldcore.projects.events import write_labels
 
-    write_labels(request.path, request.edited.tracks)
+    write_labels(request.path, request.result.tracks)
 
 
 def _timeline(request: _ExportRequest) -> None:
     from seldcore.plotting.figures import write_timeline
 
-    colours = track_colours(request.edited.tracks)[request.edited.sources]
-    write_timeline(request.path, request.result, request.edited.tracks, request.progress, colours)
+    write_timeline(request.path, request.result, request.result.tracks, request.progress)
 
 
 def _map(request: _ExportRequest) -> None:
     from seldcore.plotting.figures import write_map
 
-    write_map(request.path, request.result, request.edited.tracks, request.progress)
+    write_map(request.path, request.result, request.result.tracks, request.progress)
 
 
 def _video(request: _ExportRequest) -> None:
     from seldcore.plotting.video import write_video
 
-    write_video(request.path, request.result, request.edited.tracks, request.progress)
+    write_video(request.path, request.result, request.result.tracks, request.progress)
 
 
 def _sources(request: _ExportRequest) -> None:
     write_sources(
-        request.path, request.result.recording, request.edited.tracks, progress=request.progress
+        request.path, request.result.recording, request.result.tracks, progress=request.progress
     )
 
 
@@ -78,7 +76,9 @@ class Export:
 
 
 EXPORTS = {
-    "events": Export("the events as JSON", (".json",), _events, "projects.events:EVENTS"),
+    "events": Export(
+        "the sources and events as JSON", (".json",), _events, "projects.events:EVENTS"
+    ),
     "labels": Export("the events as Audacity labels", (".txt",), _labels, "projects.events:LABELS"),
     "timeline": Export("the timeline figure", _FIGURES, _timeline, "plotting.figures:TIMELINE"),
     "sky": Export(
@@ -161,4 +161,4 @@ def export(
     kind, output = export_kind(path, kind), output_for(path, result.recording, overwrite)
     require_exportable(output, result.recording, kind)
     edited = (edits or Edits()).apply(result.tracks)
-    EXPORTS[kind].write(_ExportRequest(output, result, edited, progress))
+    EXPORTS[kind].write(_ExportRequest(output, edited.in_result(result), progress))

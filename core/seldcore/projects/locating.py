@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -78,11 +77,8 @@ def locate(
     result = Pipeline(project.recording).run(
         settings.changed(changes), span, part_of(progress, 0, 2)
     )
-    tracks, labels = result.find_sources(part_of(progress, 1, 2))
-    if not project.edits:
-        return result
-    edited = project.edits.apply(tracks)
-    return replace(result, _sources=(edited.tracks, edited.sources[labels]))
+    tracks, _ = result.find_sources(part_of(progress, 1, 2))
+    return project.edits.apply(tracks).in_result(result) if project.edits else result
 
 
 def _project(

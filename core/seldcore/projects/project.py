@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +15,16 @@ from seldcore.errors import InputError
 from seldcore.files import PathLike, json_value, quick_digest, read_text, require_version
 from seldcore.localisation.settings import LocateSettings, settings_from_table, settings_table
 from seldcore.outputs import Output, Purpose, as_output, atomic_write, require_writable, starts_with
-from seldcore.projects.edits import ACTIONS, Anchor, Edit, Edits, checked_name
+from seldcore.projects.anchors import Anchor
+from seldcore.projects.edits import ACTIONS, Edit, Edits, checked_name
 from seldcore.spatial.conventions import CONVENTIONS
 from seldcore.spatial.rotation import UPRIGHT
 from seldcore.spatial.tracks import Span
 
 PROJECT_SUFFIX = ".seldviz"
-_FORMAT, _VERSION = "seldviz project", 1
+_FORMAT, _VERSION = "seldviz project", 2
 _MAX_BYTES = 256 * 2**20
+_SAME_EDGE_S = 0.1
 _PROJECT = Purpose("a project", starts_with(r'\{\r?\n "format": "seldviz project",'))
 
 
@@ -173,7 +175,39 @@ def _project(path: Path, document: dict[str, Any], moved_to: PathLike | None) ->
             span = start_s, min(end_s, opened.duration_s)
     settings = settings_from_table(document["settings"])
     edits = Edits(tuple(map(_edit, document["edits"])))
+    if document["version"] == 1 and edits:
+        # These edits were made on single events, and gathering could give a name to other ones.
+        settings, edits = settings.changed({"gather": False}), _with_turns_apart(edits)
+        if settings.preset != "paper":
+            notes.append(
+                "Its edits were made on single events, so gathering into sources is switched off."
+            )
     return Project(opened, settings, span, reference, edits, tuple(notes))
+
+
+def _with_turns_apart(edits: Edits) -> Edits:
+    """Version 1's edits, with each anchor of a merged source replaced by those of its turns.
+
+    That version kept no pauses, so such an anchor would take in whatever sounds between the turns.
+    """
+    steps: list[Edit] = []
+    merges: list[tuple[np.ndarray, tuple[Anchor, ...]]] = []
+
+    def turns(anchor: Anchor) -> tuple[Anchor, ...]:
+        for span_s, parts in reversed(merges):
+            if np.abs(span_s - anchor.spans_s).max() < _SAME_EDGE_S and anchor.starts_near(
+                min(parts, key=lambda part: part.onset_s)
+            ):
+                return parts
+        return (anchor,)
+
+    for edit in edits.steps:
+        anchors = tuple(turn for anchor in edit.anchors for turn in turns(anchor))
+        steps.append(replace(edit, anchors=anchors))
+        if edit.action == "merge" and anchors:
+            spans_s = np.concatenate([anchor.spans_s for anchor in anchors])
+            merges.append((np.array([spans_s.min(), spans_s.max()]), anchors))
+    return Edits(tuple(steps))
 
 
 def _edit(table: dict[str, Any]) -> Edit:
@@ -182,9 +216,14 @@ def _edit(table: dict[str, Any]) -> Edit:
     anchors = []
     for anchor in table["anchors"]:
         points = tuple((float(t), float(a), float(e)) for t, a, e in anchor["points"])
-        if not points or not np.isfinite(points).all():
+        pauses_s = tuple((float(start), float(end)) for start, end in anchor.get("pauses_s", ()))
+        anchors.append(
+            Anchor(float(anchor["onset_s"]), float(anchor["offset_s"]), points, pauses_s)
+        )
+        edges_s = anchors[-1].spans_s.ravel()
+        finite = np.isfinite(points).all() and np.isfinite(edges_s).all()
+        if not (points and finite and (np.diff(edges_s) >= 0).all()):
             raise ValueError
-        anchors.append(Anchor(float(anchor["onset_s"]), float(anchor["offset_s"]), points))
     return Edit(table["action"], tuple(anchors), checked_name(table["name"]))
 
 

@@ -21,9 +21,11 @@ from seldcore.outputs import (
     writing_parts,
 )
 from seldcore.progress import Progress, unreported
-from seldcore.spatial.tracks import Track
+from seldcore.spatial.tracks import Track, joined
 
 _BLOCK = 2**16
+_LONGEST_PAUSE_S = 300
+"""Without it, a door that is heard twice in an hour would take 700 MB of silence."""
 _LEAST_CORRELATION = 0.3
 """Between W and the beam of a source that has a tenth of its power."""
 
@@ -42,13 +44,18 @@ def write_sources(
     tracks: Sequence[Track],
     progress: Progress = unreported,
 ) -> list[Path]:
-    """One mono WAV a source, from its onset to its offset, in place of the recording's last set."""
+    """One mono WAV a source, in place of the recording's last set.
+
+    It runs from the source's onset to its offset and is silent in its pauses, so it lines up with
+    the recording. A pause of over five minutes starts a new file.
+    """
     require_room_for_sources(folder, recording)
     rate, done = recording.sample_rate, 0
-    spans = [range(round(track.onset_s * rate), round(track.offset_s * rate)) for track in tracks]
+    parts = [part for track in tracks for part in _between_long_pauses(track)]
+    spans = [range(round(part.onset_s * rate), round(part.offset_s * rate)) for part in parts]
     total, paths = sum(map(len, spans)), []
     with writing_parts(*_parts(folder, recording)) as temporary_for:
-        for track, span in zip(tracks, spans, strict=True):
+        for track, span in zip(parts, spans, strict=True):
             words = (_file_word(recording.stem), f"{track.source:03}", _file_word(track.name))
             paths.append(Path(folder, f"{'_'.join(filter(None, words))}_{track.onset_s:.3f}s.wav"))
             solo = Solo(recording, [track], tracks)
@@ -60,6 +67,15 @@ def write_sources(
             done += len(span)
     progress(1.0)
     return paths
+
+
+def _between_long_pauses(track: Track) -> list[Track]:
+    runs: list[list[Track]] = []
+    for event in track.events():
+        if not runs or event.onset_s - runs[-1][-1].offset_s > _LONGEST_PAUSE_S:
+            runs.append([])
+        runs[-1].append(event)
+    return list(map(joined, runs))
 
 
 def _parts(folder: PathLike, recording: Recording) -> tuple[Output, str, Purpose]:

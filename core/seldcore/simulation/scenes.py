@@ -1,8 +1,9 @@
 """Labelled Ambisonic scenes, made from a seed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +28,7 @@ NOISE_DB = {
     "everyday": -20.0,
 }
 """The kinds of scene, each with the level of its diffuse noise re the scene's mean power."""
+EVERYDAY_S = 40.0
 PEAK = 0.5
 _ONE_SIDE_DEG = 50.0
 MAX_SAMPLES = 2**29
@@ -50,7 +52,14 @@ class SceneSettings(Settings):
         low=1,
         high=20,
     )
-    duration_s: float = setting(30.0, "Length", "Each scene's length.", low=1, high=3600, unit="s")
+    duration_s: float = setting(
+        30.0,
+        "Length",
+        f"Each scene's length ({EVERYDAY_S:g} s for an everyday one).",
+        low=1,
+        high=3600,
+        unit="s",
+    )
     sample_rate: int = setting(
         16_000, "Sample rate", "The scenes' sample rate.", low=8000, high=96_000, unit="Hz"
     )
@@ -62,6 +71,13 @@ class SceneSettings(Settings):
                 f"A scene would take over {4 * MAX_SAMPLES // 2**30} GiB; "
                 "lower its length, order or sample rate."
             )
+
+
+def scene_settings(values: Mapping[str, Any]) -> SceneSettings:
+    """Settings with those values, and with the kind's own length if they give none."""
+    settings = SceneSettings().changed(values)
+    own_length = settings.kind == "everyday" and "duration_s" not in values
+    return settings.changed({"duration_s": EVERYDAY_S}) if own_length else settings
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -24,6 +25,7 @@ ACTIVE_DB = 30.0
 SHORTEST_GAP_S = 0.3
 _FRAME_S = 0.02
 _DRAWS = 200
+_LONGEST_CLIP_S = 10.0
 
 Talker = Callable[[Random, int], np.ndarray]
 """Gives a clip of speech at a sample rate."""
@@ -96,19 +98,45 @@ def _bridged(spans_s: list[np.ndarray]) -> list[list[float]]:
 
 
 def _two_talkers(speech: Clips, rng: Random) -> list[Talker]:
-    """A talker is the clips whose names have the same letters, or else those of one folder."""
     if not speech.files:
         return [Voice.draw(rng).phrase for _ in range(2)]
-    groups = defaultdict(list)
-    for file in speech.files:
-        groups[re.sub(r"[\W\d_]", "", file.stem.lower()) or str(file.parent)].append(file)
-    pools = [files for files in groups.values() if len(files) > 1] or [speech.files]
+    pools = clips_by_talker(speech.files)
     chosen = rng.choice(len(pools), 2, replace=len(pools) < 2)
     return [partial(_spoken, Clips(pools[index])) for index in chosen]
 
 
+def clips_by_talker(files: Sequence[Path]) -> list[list[Path]]:
+    """Each talker's clips.
+
+    Talkers are told apart by the letters in the clips' names, as in 3_ann_12.wav, or else by their
+    folders. If neither gives two, either talker may say any clip, and two files are one each.
+    """
+    by_letters, by_folder = defaultdict(list), defaultdict(list)
+    for file in files:
+        by_letters[re.sub(r"[\W\d_]", "", file.stem.lower())].append(file)
+        by_folder[file.parent].append(file)
+    repeated = [clips for clips in by_letters.values() if len(clips) > 1]
+    # Folders whose clips have the same names hold different people who say the same things.
+    names_recur = len({file.name for file in files}) < len(files)
+    if len(repeated) > 1 and not names_recur:
+        return repeated
+    if len(by_folder) > 1:
+        return list(by_folder.values())
+    return [[file] for file in files] if len(files) == 2 else [list(files)]
+
+
 def _spoken(clips: Clips, rng: Random, sample_rate: int) -> np.ndarray:
-    return clips.draw(rng, sample_rate)[1]
+    """A clip, or of a long one an excerpt, since all of it would leave the other no turn."""
+    clip = clips.draw(rng, sample_rate)[1]
+    if len(clip) <= _LONGEST_CLIP_S * sample_rate:
+        return clip
+    length = round(rng.uniform(*TURN_S) * sample_rate)
+    # The start is drawn by power, so that no excerpt is only the noise between sentences.
+    energy = np.cumsum(np.square(clip[:-length], dtype=float))
+    start = np.searchsorted(energy, rng.random() * energy[-1])
+    index = np.arange(length)
+    fade = np.minimum(np.minimum(index + 1, length - index) / (_FRAME_S * sample_rate), 1)
+    return (fade * clip[start : start + length]).astype(np.float32)
 
 
 def _turns(talkers: list[Talker], length: int, rate: int, rng: Random) -> list[Schedule]:

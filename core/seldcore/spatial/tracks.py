@@ -12,6 +12,8 @@ from seldcore.spatial.directions import angle_between_deg, normalised, to_angles
 
 Span = tuple[float, float]
 """A start and an end in seconds."""
+MAX_MERGE_DEG = 30.0
+"""Sounds that are heard at once and lie farther apart than this cannot be one source."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,14 +131,15 @@ class Track:
 def joined(tracks: Sequence[Track]) -> Track:
     """Several tracks as one source, with the first one's number and the first name among them.
 
-    Frames that they share get their mean direction. The pauses between them stay empty.
+    Frames that they share get their mean direction, or the first one's if they lie more than
+    `MAX_MERGE_DEG` apart. The pauses between them stay empty.
     """
     if len(tracks) == 1:
         return tracks[0]
-    every_s = np.concatenate([track.time_s for track in tracks])
-    _, first, frame = np.unique(every_s.round(6), return_index=True, return_inverse=True)
+    every_s, vectors, first, frame = pooled_frames(tracks)
+    near = angle_between_deg(vectors, vectors[first[frame]]) <= MAX_MERGE_DEG
     sums = np.zeros((len(first), 3))
-    np.add.at(sums, frame, np.concatenate([track.vectors for track in tracks]))
+    np.add.at(sums, frame[near], vectors[near])
     energy = sum(len(track.time_s) * 10 ** (track.level_db / 10) for track in tracks)
     spans_s = sorted((event.onset_s, event.offset_s) for each in tracks for event in each.events())
     ends_s = list(accumulate((offset_s for _, offset_s in spans_s), max))
@@ -151,6 +154,19 @@ def joined(tracks: Sequence[Track]) -> Track:
         name=next((track.name for track in tracks if track.name), ""),
         pauses_s=tuple((start_s, end_s) for start_s, end_s in gaps_s if end_s - start_s > 1e-6),
     )
+
+
+def pooled_frames(tracks: Sequence[Track]) -> tuple[np.ndarray, ...]:
+    """Every row's time and direction, each distinct frame's first row, and each row's frame."""
+    time_s = np.concatenate([track.time_s for track in tracks])
+    _, first, frame = np.unique(time_s.round(6), return_index=True, return_inverse=True)
+    return time_s, np.concatenate([track.vectors for track in tracks]), first, frame
+
+
+def events_by_onset(tracks: Iterable[Track]) -> list[Track]:
+    """The events of all the tracks. An event's number in a file is its place here, from 1."""
+    events = (event for track in tracks for event in track.events())
+    return sorted(events, key=lambda event: event.onset_s)
 
 
 def joined_by_source(tracks: Iterable[Track]) -> list[Track]:
