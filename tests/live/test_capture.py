@@ -13,6 +13,8 @@ from seldcore.audio import capture as capture_module
 from seldcore.audio.capture import KEPT_S, Capture, Ring
 from seldcore.audio.recording import Recording, open_recording
 from seldcore.errors import InputError
+from seldcore.localisation.pipeline import Pipeline
+from seldcore.localisation.settings import LocateSettings
 from seldcore.projects.monitor import Monitor
 from seldcore.projects.readout import Readout
 from seldcore.spatial.rotation import Orientation
@@ -96,11 +98,9 @@ def test_only_the_last_half_minute_is_looked_at():
 def test_a_source_keeps_its_number_while_the_half_minute_slides():
     turns = [(1, 50), (9, -90), (21, -90), (29, 50), (37, -90), (41, 170), (45, 50)]
     ambix = scene.scene([scene.track(1, on, on + 1, azimuth) for on, azimuth in turns], 48)[0]
-    capture = Capture(4, scene.RATE)
-    monitor, readout, rows = Monitor(capture.recording), Readout(), []
-    for block in np.split(ambix, 12):
-        capture.feed(block)
-        rows += readout.new_rows(monitor.look())
+    pipeline, readout, rows = Pipeline(Recording(ambix, scene.RATE)), Readout(), []
+    for now_s in range(4, 49, 4):
+        rows += readout.new_rows(pipeline.run(LocateSettings(), (max(now_s - KEPT_S, 0), now_s)))
     assert {(round(azimuth, -1), source) for _, azimuth, _, source in rows} == {
         (50, 1),
         (-90, 2),

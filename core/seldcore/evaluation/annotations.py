@@ -140,10 +140,10 @@ def read_annotation(path: PathLike, four_column_frame_s: float | None = None) ->
         names = table.texts("class")
         tracks = [replace(track, name=names[row]) for track, row in zip(tracks, rows, strict=True)]
     # A DCASE file numbers the sources of each class from the start.
-    names = ("class", "source") if frame_s else ("source",)
+    columns = ("class", "source") if frame_s else ("source",)
     if names_sources := "source" in table.columns:
         given = np.array(table.texts("source"), bool)
-        identities = np.where(given, _identities(table, names, len(given)), -1)
+        identities = np.where(given, _identities(table, columns, len(given)), -1)
         tracks = _sources(tracks, identities[rows])
     return Annotation(tracks, dialect, frame_s, names_sources)
 
