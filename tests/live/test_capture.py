@@ -96,7 +96,7 @@ def test_only_the_last_half_minute_is_looked_at():
 
 
 def test_a_source_keeps_its_number_while_the_half_minute_slides():
-    turns = [(1, 50), (9, -90), (21, -90), (29, 50), (37, -90), (41, 170), (45, 50)]
+    turns = [(1, 50), (9, -90), (21, -90), (25, 50), (37, -90), (41, 170), (45, 50)]
     ambix = scene.scene([scene.track(1, on, on + 1, azimuth) for on, azimuth in turns], 48)[0]
     pipeline, readout, rows = Pipeline(Recording(ambix, scene.RATE)), Readout(), []
     for now_s in range(4, 49, 4):
