@@ -39,11 +39,9 @@ class Case:
 
     def score(self, settings):
         if self._key != (key := (settings.vote_constants, settings.tracker_constants)):
-            found = self._pipeline.run(settings)._clustered
+            found = self._pipeline.run(settings).clustered
             candidates = found.candidates(unreported)
-            activity = found.detector.judge(
-                found.signal, settings, found.peaks, candidates, found.frames, unreported
-            )
+            activity = found.activity(candidates, unreported)
             self._key, self._verdict = key, (found.peaks, candidates, activity)
         paths, _ = find_sources(*self._verdict, settings)
         tracks = [Track.of_frame_numbers(i + 1, *path, FRAME_S, 0) for i, path in enumerate(paths)]

@@ -52,8 +52,8 @@ def example(seed, sounds):
     """The arrays of one scene, or None if it has no candidate."""
     rng = np.random.default_rng(seed)
     samples, vectors, active = training_scene(rng, sounds)
-    found = Pipeline(Recording(samples, RATE)).run(_settings(rng))._clustered
-    if not found.clusters.any() or not len(candidates := found.candidates(unreported)):
+    found = Pipeline(Recording(samples, RATE)).run(_settings(rng)).clustered
+    if (candidates := found.candidates(unreported)) is None:
         return None
     bands = band_features(sound_field(found.signal.first_order, found.frames), candidates)
     rows = row_features(found.peaks, candidates, found.signal.order)

@@ -6,7 +6,7 @@ import torch
 from scripts.detector.examples import STEPS
 from scripts.detector.scenes import FRAMES
 from seldcore.localisation.detection.features import BAND_FEATURES, BANDS, ROW_FEATURES
-from seldcore.localisation.detection.network import LAYERS, forward, links
+from seldcore.localisation.detection.network import LAYERS, embed, links, log_odds
 
 BAND_WIDTHS, WIDTH = (24, 10), 56
 CROP_FRAMES, BATCH_ROWS = 220, 4000
@@ -83,12 +83,9 @@ def train(examples, steps, seed, weights=None, report=print):
     for step in range(steps):
         batch = _batch(examples, rng)
         gather = links(batch["frame"], batch["candidate"], batch["vectors"])
-        logits = forward(
-            weights,
-            torch.from_numpy(batch["bands"]).float().div_(STEPS),
-            torch.from_numpy(batch["rows"]).float(),
-            {layer: _Sparse(matrix) for layer, matrix in gather.items()},
-        )
+        bands = torch.from_numpy(batch["bands"]).float().div_(STEPS)
+        hidden = embed(weights, bands, torch.from_numpy(batch["rows"]).float())
+        logits = log_odds(weights, hidden, {layer: _Sparse(each) for layer, each in gather.items()})
         targets = torch.from_numpy(batch["labels"]).float()
         loss = torch.nn.functional.binary_cross_entropy_with_logits(logits, targets)
         loss.backward()

@@ -79,6 +79,17 @@ def test_a_source_that_falls_silent_behind_another_keeps_its_identity():
     assert moving.azimuth_deg[[0, -1]] == pytest.approx([-60, 60], abs=6)
 
 
+def test_a_moving_source_is_not_joined_to_a_still_one_in_the_middle_of_its_path():
+    take = mixed(9, (0, wave(noise(3), (-80, 80), 0)), (7, wave(noise(2, 1), 0, 0)))
+    assert [track.spread_deg > 45 for track in locate(take).tracks] == [True, False]
+
+
+def test_two_spans_with_the_same_frames_each_get_their_own_result():
+    pipeline = Pipeline(mixed(1, (0, wave(noise(1), 0, 0))))
+    spans = [(0, 0.8), (0, 0.806)]
+    assert [pipeline.run(LocateSettings(), span).span for span in spans] == spans
+
+
 def test_the_longest_pause_decides_where_events_end():
     take = mixed(5, *((start_s, wave(noise(0.5), 0, 0)) for start_s in (0.5, 1.7, 3.7)))
     counts = [len(locate(take, max_pause_s=s).tracks[0].events()) for s in (0.4, 1.0, 2.0)]

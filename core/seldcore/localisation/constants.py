@@ -1,8 +1,11 @@
-"""The fitted numbers of the default map and of the default tracker.
+"""The fitted numbers of the default map, tracker and gathering.
 
-They were fitted on the tuning half of `benchmarks/accuracy.py`, on synthetic crossings and noise,
-and on the recordings in `tests/localisation/test_recordings.py`. To try others, pass them as
-settings: ``locate(path, vote_constants=VoteConstants(least_gap=2.0))``.
+`python -m scripts.fit_constants` fits any of them on the tuning halves of the accuracy and everyday
+benchmarks, and `SourceConstants` comes from it. The map's constants, and the tracker's up to
+`onset_stiffness`, were searched on the accuracy benchmark's tuning half, on synthetic crossings and
+noise, and on the recordings in `tests/localisation/test_recordings.py`. The tracker's others were
+set by hand on the tuning halves. To try others, pass them as settings:
+``locate(path, vote_constants=VoteConstants(least_gap=2.0))``.
 """
 
 from dataclasses import astuple, dataclass, fields
@@ -54,6 +57,8 @@ class VoteConstants:
     """A mirror image is loud if it has this share of the patch's power."""
     mirror_least_ratio: float = 1e4
     """A mirror image is clean if its eigenvalue ratio is above this."""
+    share_exponent: float = 3.0
+    """Direct-path evidence grows as a wave's share of its patch's power to this exponent."""
     second_wave_ratio: float = 50.0
     """The eigenvalue ratio at which a weaker wave earns half of its direct-path evidence."""
     second_wave_evidence: float = 0.2
@@ -88,6 +93,8 @@ class TrackerConstants:
     """The degrees of freedom of a peak's Student-t error."""
     prior_odds: float = 0.082
     """The odds, for each radian squared, that a frame's only peak belongs to a given source."""
+    clutter_frames: float = 9.0
+    """Those odds are divided by the number of peaks a frame, averaged over this many frames."""
     pause_cost: float = 6.3
     """The log odds against a pause as long as eps reaches."""
     occlusion_angle: float = 0.14
@@ -104,13 +111,19 @@ class TrackerConstants:
     """The smoother's cost of a second difference of 1 radian, against a miss of 1 error."""
     moving_penalty: float = 1e5
     """Its cost of a first difference of 1 radian."""
+    first_pass_share: float = 0.1
+    """The share of that cost which the smoother's first pass uses."""
+    outlier_variances: float = 3.0
+    """A peak that misses the path by this many of its variances counts for half."""
+    least_creep: float = 0.01
+    """The cost of motion is at most `moving_penalty` over this."""
     creep_speed: float = 0.15
     """Motion is penalised only below this many radians a second, which holds a source still."""
     typical_error: float = 0.03
     """A peak with a larger error than this, in radians, is in noise or reverberation."""
     onset_reach: float = 0.27
     """An onset this many radians from a path counts for a quarter."""
-    onset_doubt: float = 0.0055
+    onset_resistance: float = 0.0055
     """The weight, in onsets a frame, with which a path of typical error resists being shifted."""
     onset_stiffness: float = 3000.0
     """The cost of a change of 1 radian in that shift from one frame to the next."""
@@ -132,6 +145,8 @@ class TrackerConstants:
     """A briefer cluster's covariance is too unsure to show them."""
     place_errors: float = 1.7
     """A cluster joins a place that lies within this many standard errors."""
+    least_scatter: float = 0.022
+    """In a place's mean, no cluster counts as surer than this many radians."""
     place_drift: float = 0.07
     """How far, in radians, a source strays from its place. A surer cluster keeps its own path."""
     least_place_evidence: float = 1.0
@@ -139,7 +154,7 @@ class TrackerConstants:
     least_margin_s: float = 0.25
     """The detector is asked about this long before and after each cluster."""
     margin_s: float = 1.5
-    """And about up to this much longer, at a place with much evidence."""
+    """That margin grows by up to this many seconds as the place's evidence grows."""
     half_margin_evidence: float = 30.0
     """The evidence that earns half of that."""
 
@@ -154,12 +169,12 @@ class SourceConstants:
     """Frames in which it sounds, no further apart than this, are one stretch."""
     confirming_log_odds: float = 1.0
     """A stretch is kept only if its log odds rise above this somewhere."""
-    sure_log_odds: float = 1.0
-    """A source's sureness is the sum over its frames of the log odds above this."""
-    least_sureness: float = 1.0
-    """A source with less sureness is dropped."""
+    evidence_log_odds: float = 1.0
+    """A source's evidence is the sum over its frames of the log odds above this."""
+    least_evidence: float = 1.0
+    """A source with less evidence is dropped."""
     least_height: float = 0.3
-    """What is added to a stretch's mean odds, since the detector hears more than the peaks show."""
+    """Added to a stretch's mean odds for rel_pk, so that one with few peaks is not dropped."""
     same_angle: float = 0.08
     """Two candidates within this many radians are one source, however they sound."""
     alike_angle: float = 0.22
@@ -170,6 +185,8 @@ class SourceConstants:
     """A candidate with no evidence may be this many radians further off still."""
     stray_evidence: float = 5.0
     """With this much evidence, that angle is √2 times smaller."""
+    moving_angle: float = 0.3
+    """A candidate that strays this many radians from its mean has no place to be joined by."""
     most_overlap: float = 0.3
     """Two that sound at once for more than this share of the shorter are not one source."""
     least_speed: float = 0.06

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from seldcore.localisation.frames import Trajectory
+from seldcore.localisation.frames import SourcePath
 from seldcore.spatial.harmonics import n3d
 
 _REJECTION = 300.0
@@ -13,7 +13,7 @@ _ROWS_AT_ONCE = 2**16
 
 
 def levels_db(
-    covariances: np.ndarray, first_frame: int, sources: Sequence[Trajectory]
+    covariances: np.ndarray, first_frame: int, sources: Sequence[SourcePath]
 ) -> np.ndarray:
     """The mean power of each source while it sounds, in dB re a full-scale square wave.
 

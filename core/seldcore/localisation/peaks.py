@@ -1,8 +1,8 @@
 """Peaks: a map's local maxima, and those of them that rel_pk and min_sep keep."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, fields
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -64,19 +64,22 @@ class Peaks:
         if not parts:
             none, vectors = np.zeros(0, np.float32), np.zeros((0, 3), np.float32)
             return cls(np.zeros(0, int), vectors.astype(float), none, none, none, none, vectors)
-        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        columns = zip(*(part._columns() for part in parts), strict=True)
         return cls(*map(np.concatenate, columns))
 
     def __len__(self) -> int:
         return len(self.frame)
 
     def __getitem__(self, rows: slice | np.ndarray) -> "Peaks":
-        return Peaks(*(column[rows] for column in vars(self).values()))
+        return Peaks(*(column[rows] for column in self._columns()))
+
+    def _columns(self) -> list[np.ndarray]:
+        return [getattr(self, field.name) for field in fields(self)]
 
     def within(self, frames: range) -> "Peaks":
         return self[slice(*np.searchsorted(self.frame, [frames.start, frames.stop]))]
 
-    @property
+    @cached_property
     def odds(self) -> np.ndarray:
         """The confidence as odds, which add up as evidence does."""
         return self.confidence / np.maximum(1 - self.confidence, 1e-6)
@@ -95,7 +98,28 @@ class Peaks:
 
 
 def grid_maxima(maps: np.ndarray, first_frame: int, interpolate: bool) -> Peaks:
-    """The local maxima of (frames, points) maps, on the grid or refined between its points."""
+    """Find the local maxima of some frames' maps.
+
+    Parameters
+    ----------
+    maps : (frames, 600) array
+        Heights at the points of `fibonacci_grid()`. None is negative.
+    first_frame : int
+        The number of the first map's frame.
+    interpolate : bool
+        Whether to refine each maximum between the grid's points.
+
+    Returns
+    -------
+    Peaks
+        Their confidence and error come from how far each rises above its map's floor.
+
+    Examples
+    --------
+    >>> lobe = (1 + fibonacci_grid().vectors @ [0, 1, 0]) ** 4
+    >>> grid_maxima(lobe[None], 0, True).azimuth_deg.round().tolist()
+    [90.0]
+    """
     grid = fibonacci_grid()
     frame, point = np.nonzero(_is_maximum(maps, grid.neighbours))
     order = np.lexsort((-maps[frame, point], frame))

@@ -27,6 +27,7 @@ _BLOCK = 256
 """Frames mapped at a time, about 4 s. Memory depends on this, not on the recording's length."""
 _MAPS_KEPT = 4
 _CLEAR_EVIDENCE = 1.5
+"""A note speaks of a peak that MinPts dropped only if it has this much direct-path evidence."""
 
 
 @dataclass(eq=False)
@@ -61,7 +62,8 @@ class Result:
     recording: Recording
     settings: LocateSettings
     span: Span
-    _clustered: Clustered = field(repr=False)
+    clustered: Clustered = field(repr=False)
+    """What the last stage starts from."""
     _sources: tuple[list[Track], np.ndarray] | None = field(default=None, repr=False)
 
     @cached_property
@@ -70,11 +72,11 @@ class Result:
 
     @property
     def peaks(self) -> Peaks:
-        return self._clustered.peaks
+        return self.clustered.peaks
 
     @property
     def clusters(self) -> np.ndarray:
-        return self._clustered.clusters
+        return self.clustered.clusters
 
     @property
     def reach(self) -> tuple[np.ndarray, float]:
@@ -91,12 +93,12 @@ class Result:
 
     @cached_property
     def notes(self) -> list[str]:
-        return diagnose(self._clustered.signal, self.span, self.tracks, self._too_brief)
+        return diagnose(self.clustered.signal, self.span, self.tracks, self._too_brief)
 
     def find_sources(self, progress: Progress = unreported) -> tuple[list[Track], np.ndarray]:
         """The `tracks` and the `labels`, with `progress` told of the work if it is still to do."""
         if self._sources is None:
-            self._sources = _sources(self._clustered, progress)
+            self._sources = _sources(self.clustered, progress)
         return self._sources
 
     def _too_brief(self) -> str:
@@ -187,7 +189,7 @@ class Pipeline:
             )
             return Result(self.recording, settings, span, found)
 
-        return self._cached("clusters", (peaks_key, settings), clustered)
+        return self._cached("clusters", (peaks_key, settings, span), clustered)
 
     def is_mapped(self, settings: LocateSettings, span: Span) -> bool:
         """Whether the maps of that stretch are cached, so that `run` will be quick."""
@@ -239,6 +241,7 @@ def _unmapped(blocks: dict[int, _Mapped], frames: range) -> list[range]:
 
 
 def _map_run(name: str, signal: Signal, interpolate: bool, frames: range) -> _Mapped:
+    signal = signal.keeping()
     maxima = MAPS[name](signal, frames).maxima(interpolate)
     return _Mapped(frames, maxima, signal.first_order.covariances(frames).astype(np.float32))
 

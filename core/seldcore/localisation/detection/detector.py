@@ -16,7 +16,10 @@ from seldcore.threads import map_threads
 _BLOCK = 1024
 """The frames that are judged at a time, about 16 s."""
 _BLOCKS_KEPT = 12
-"""The sound field of this many blocks is kept, so that a slider's move reads no audio."""
+"""The sound field of this many blocks is kept, so that a slider's move reads no audio while up
+to three minutes are analysed."""
+_ROWS_IN_CACHE = 384
+"""The band features are large, and this many rows of them stay in the processor's cache."""
 _SETTLED_FRAMES = 128
 """What a live input did this long ago is not judged again."""
 _SAME_COSINE = np.cos(np.radians(10))
@@ -73,15 +76,16 @@ class Detector:
         seen = candidates[candidates.within(range(first, stop))]
         end = min(stop + features.LEVEL_FRAMES, frame_count(signal.recording))
         field = self._field(signal.first_order, range(max(first - features.LEVEL_FRAMES, 0), end))
-        bands = features.band_features(field, seen)
-        log_odds = network.forward(
-            network.shipped_weights(),
-            bands,
-            features.row_features(peaks, seen, signal.order),
-            network.links(seen.frame, seen.candidate, seen.vectors),
-        )
-        activity.log_odds[rows] = log_odds[seen.within(block)]
-        activity.spectra[rows] = features.beam_levels_db(bands[seen.within(block)])
+        weights, own = network.shipped_weights(), seen.within(block)
+        row_features, hidden, spectra = features.row_features(peaks, seen, signal.order), [], []
+        for start in range(0, len(seen), _ROWS_IN_CACHE):
+            part = slice(start, start + _ROWS_IN_CACHE)
+            bands = features.band_features(field, seen[part])
+            hidden.append(network.embed(weights, bands, row_features[part]))
+            spectra.append(features.beam_levels_db(bands))
+        links = network.links(seen.frame, seen.candidate, seen.vectors)
+        activity.log_odds[rows] = network.log_odds(weights, np.concatenate(hidden), links)[own]
+        activity.spectra[rows] = np.concatenate(spectra)[own]
 
 
 def _recall(activity: Activity, settled: Candidates, earlier: Candidates, known: Activity) -> None:

@@ -1,4 +1,4 @@
-"""The detector's network. `forward` runs on NumPy arrays here, and on torch's while it is trained.
+"""The detector's network. It runs on NumPy arrays here, and on torch's while it is trained.
 
 Two layers read each band, and a third joins the bands. Residual layers then look along each
 candidate's own past and future, and across at the other candidates of the same frame, which is how
@@ -63,20 +63,21 @@ def links(frame: np.ndarray, candidate: np.ndarray, vectors: np.ndarray) -> dict
     return {**matrices, "across": csr_array(parts, (count, 3 * count))}
 
 
-def forward(
-    weights: Mapping[str, Any], bands: Any, rows: Any, gather: Mapping[int | str, Any]
-) -> Any:
-    """The log odds that each row's candidate sounds in its frame.
-
-    `bands` and `rows` are the features of `features.py`, and `gather` is from `links`.
-    """
+def embed(weights: Mapping[str, Any], bands: Any, rows: Any) -> Any:
+    """Each row's hidden state, from its own band and row features of `features.py`."""
     count, band_count, width = bands.shape
     hidden = (bands.reshape(-1, width) @ weights["band_1"]).reshape(count, -1)
     hidden += weights["band_1_bias"]
     hidden = hidden.clip(min=0).reshape(count * band_count, -1) @ weights["band_2"]
     hidden = (hidden.reshape(count, -1) + weights["band_2_bias"]).clip(min=0)
-    hidden = hidden @ weights["join_bands"] + rows @ weights["join_rows"] + weights["join_bias"]
+    return hidden @ weights["join_bands"] + rows @ weights["join_rows"] + weights["join_bias"]
+
+
+def log_odds(weights: Mapping[str, Any], hidden: Any, gather: Mapping[int | str, Any]) -> Any:
+    """That each row's candidate sounds in its frame, from `embed` and `links`."""
     for index, layer in enumerate(LAYERS):
-        taps = (hidden.clip(min=0) @ weights[f"layer_{index}"]).reshape(3 * count, -1)
-        hidden = hidden + gather[layer] @ taps + weights[f"layer_{index}_bias"]
+        taps = hidden.clip(min=0) @ weights[f"layer_{index}"]
+        residual, hidden = hidden, gather[layer] @ taps.reshape(3 * len(hidden), -1)
+        hidden += residual
+        hidden += weights[f"layer_{index}_bias"]
     return hidden.clip(min=0) @ weights["output"] + weights["output_bias"]

@@ -12,6 +12,8 @@ _DENSITY = 7
 
 _GRID_WIDTH = np.float32(0.12**2)
 """A narrower kernel would fall between the grid's points."""
+_CAPTURE_WIDTHS = 4
+"""A peak takes the votes whose squared distance is under this many kernel widths."""
 _TWO = np.float32(2)
 
 
@@ -95,7 +97,7 @@ def _climb(left: np.ndarray, count: int, peaks: np.ndarray, peak: int) -> None:
         for i in range(count):
             width = left[WIDTH, start] + left[WIDTH, i]
             apart = 2 - 2 * (x * left[0, i] + y * left[1, i] + z * left[2, i])
-            if apart < 4 * width or i == start:
+            if apart < _CAPTURE_WIDTHS * width or i == start:
                 kernel = (width / (width + apart)) ** 2
                 pull = left[WEIGHT, i] * kernel / left[VARIANCE, i]
                 sum_x += pull * left[0, i]

@@ -38,7 +38,8 @@ class VoteMaps:
         frame, band, rank = np.nonzero((waves[..., POWER] > 0) & in_frame)
         wave = np.ascontiguousarray(waves[frame, band, rank].T, np.float32)
         strongest = waves[frame, band, 0, :3].T
-        rise = np.minimum(wave[POWER] / (past[frame, band] + 1e-300), 1e3).astype(np.float32)
+        rise = np.minimum(waves[frame, band, rank, POWER] / (past[frame, band] + 1e-300), 1e3)
+        rise = rise.astype(np.float32)
         votes = weigh(wave, strongest, rank, rise, hertz[band], order[band], constants)
         counted = np.flatnonzero(votes[mean_shift.WEIGHT] > constants.least_weight)
         self._votes = votes.take(counted, axis=1)
@@ -125,7 +126,7 @@ def weigh(
     clean = (share > c.mirror_least_share) & (ratio > c.mirror_least_ratio)
     credit = np.minimum(from_mirror**2 + (order > 1) + c.mirror_credit * clean, 1)
     second = (rank > 0) * credit / (1 + (c.second_wave_ratio / ratio) ** 2)
-    direct = weight * (share**3 * fresh + c.second_wave_evidence * second)
+    direct = weight * (share**c.share_exponent * fresh + c.second_wave_evidence * second)
 
     width = np.maximum(2 * variance, c.least_width**2)
     return np.array([*wave[:3], weight, variance, direct, width], np.float32)

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from seldcore.localisation.frames import FRAME_S, Trajectory
+from seldcore.localisation.frames import FRAME_S, SourcePath
 from seldcore.localisation.paper.svr import svr
 from seldcore.localisation.peaks import Peaks
 from seldcore.localisation.settings import LocateSettings
@@ -41,12 +41,12 @@ def cluster(peaks: Peaks, settings: LocateSettings, progress: Progress) -> np.nd
     return DBSCAN(settings.eps, min_samples=settings.min_pts).fit_predict(points) + 1
 
 
-def trajectories(peaks: Peaks, members: list[np.ndarray], progress: Progress) -> list[Trajectory]:
+def trajectories(peaks: Peaks, members: list[np.ndarray], progress: Progress) -> list[SourcePath]:
     """One SVR for each coordinate of each cluster."""
     mean, deviation = _scale(peaks.vectors)
     standard = (peaks.vectors - mean) / deviation
     return [
-        Trajectory(
+        SourcePath(
             np.arange(peaks.frame[rows[0]], peaks.frame[rows[-1]] + 1),
             normalised(_in_pieces(peaks.frame[rows], standard[rows]) * deviation + mean),
         )

@@ -5,7 +5,9 @@ to place it well. So clusters that agree within their errors are pooled into one
 and each cluster that moves, is a candidate while it has a cluster and for a margin on either side.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,7 +29,7 @@ class Candidates:
 
     frame: np.ndarray
     candidate: np.ndarray
-    """The number of its place, from 0."""
+    """Which candidate the row belongs to. Each place and each moving cluster has a number."""
     vectors: np.ndarray
     """(rows, 3) unit vectors."""
     peak: np.ndarray
@@ -56,8 +58,8 @@ def find_candidates(
     covariances: np.ndarray,
     frames: range,
     c: TrackerConstants,
-) -> Candidates:
-    """The candidates within `frames`.
+) -> Candidates | None:
+    """The candidates within `frames`, or None if no place has enough evidence.
 
     Parameters
     ----------
@@ -66,148 +68,172 @@ def find_candidates(
     members : list of arrays
         Each cluster's rows of `peaks`. There is at least one cluster.
     paths : list of (frames, 3) arrays
-        Each cluster's smoothed path, from its first frame to its last.
+        Each cluster's smoothed path of unit vectors, from its first frame to its last.
     covariances : (frames, 4, 4) array
         The first-order covariance of each of `frames`.
     """
-    clusters = _Clusters(peaks, members, paths, c)
-    first = peaks.frame[[rows[0] for rows in members]] - frames.start
-    tested = np.flatnonzero(~clusters.moving & (clusters.lengths >= c.phantom_least_frames))
-    pooled = [covariances[first[i] : first[i] + clusters.lengths[i]].sum(axis=0) for i in tested]
-    is_phantom, pairs = real_pairs(np.reshape(pooled, (-1, 4, 4)), clusters.centres[tested], c)
-    if is_phantom.any():
-        members, paths = list(members), list(paths)
-        for i, pair in zip(tested[is_phantom], pairs[is_phantom], strict=True):
-            paths[i], other = (np.tile(vector, (len(paths[i]), 1)) for vector in pair)
-            members.append(members[i])
-            paths.append(other)
-        clusters = _Clusters(peaks, members, paths, c)
-    return _candidates(clusters, frames, c)
-
-
-class _Clusters:
-    """What is known of each cluster. Their peaks are laid end to end, and so are their paths."""
-
-    def __init__(
-        self, peaks: Peaks, members: list[np.ndarray], paths: list[np.ndarray], c: TrackerConstants
-    ) -> None:
-        self.rows, self.counts = np.concatenate(members), np.array([len(rows) for rows in members])
-        own, starts = peaks[self.rows], np.cumsum(self.counts) - self.counts
-        self.peak_frames, self.first = own.frame, own.frame[starts]
-        self.evidence = np.add.reduceat(own.odds * own.direct_share, starts).astype(float)
-        error = np.add.reduceat(own.odds * own.error, starts) / np.add.reduceat(own.odds, starts)
-        self.variance = error**2 * (1 + c.scatter_evidence / self.evidence)
-
-        self.lengths = np.array([len(path) for path in paths])
-        self.path, starts = (
-            normalised(np.concatenate(paths)),
-            np.cumsum(self.lengths) - self.lengths,
-        )
-        self.centres = normalised(np.add.reduceat(self.path, starts))
-        strayed = np.linalg.norm(self.path - np.repeat(self.centres, self.lengths, axis=0), axis=1)
-        self.moving = (
-            np.maximum.reduceat(strayed, starts) > c.moving_angle + c.moving_errors * error
-        )
-
-
-def _candidates(clusters: _Clusters, frames: range, c: TrackerConstants) -> Candidates:
-    centres, variance, evidence = clusters.centres, clusters.variance, clusters.evidence
-    lengths, counts = clusters.lengths, clusters.counts
-    place, places = _places(centres, variance, clusters.moving, c)
-    pull = variance / (variance + c.place_drift**2)
-    path = clusters.path + np.repeat(pull[:, None] * (places[place] - centres), lengths, axis=0)
-
-    # Each place's frames are numbered apart from the others', so that all are handled at once.
-    stride = len(frames) + 1
-    first = clusters.first - frames.start
-    clustered = runs(place * stride + first, lengths)
-    totals = np.bincount(place, evidence)
-    margin_s = c.least_margin_s + c.margin_s * totals / (totals + c.half_margin_evidence)
-    margin = (margin_s / FRAME_S).astype(int)[place]
-    low, high = np.maximum(first - margin, 0), np.minimum(first + lengths + margin, len(frames))
-    wanted = totals[place] > c.least_place_evidence
-    keys = np.unique(runs((place * stride + low)[wanted], (high - low)[wanted]))
-    candidate, frame = np.divmod(keys, stride)
-
-    # Where two clusters of a place overlap the clearer one counts, and between them the nearer.
-    path_evidence = np.repeat(evidence, lengths)
-    order = np.lexsort((-path_evidence, clustered))
-    known, firsts = np.unique(clustered[order], return_index=True)
-    sides = np.clip(np.searchsorted(known, keys) - [[1], [0]], 0, len(known) - 1)
-    gaps = np.abs(known[sides] - keys) + stride * (known[sides] // stride != candidate)
-    nearest = order[firsts[np.where(gaps[0] < gaps[1], *sides)]]
-
-    peak, peak_keys = (
-        np.full(len(keys), -1),
-        np.repeat(place * stride, counts) + clusters.peak_frames,
-    )
-    has_row = np.repeat(wanted, counts)
-    peak[np.searchsorted(keys, peak_keys[has_row] - frames.start)] = clusters.rows[has_row]
-    best = np.zeros(len(totals))
-    np.maximum.at(best, place, evidence)
-    found = Candidates(
-        frame=frame + frames.start,
-        candidate=candidate.astype(np.int32),
-        vectors=normalised(path[nearest]).astype(np.float32),
-        peak=peak,
-        cluster_evidence=(path_evidence[nearest] * (gaps.min(axis=0) == 0)).astype(np.float32),
-        place_evidence=totals[candidate].astype(np.float32),
-        best_evidence=best[candidate].astype(np.float32),
-    )
-    order = np.lexsort((-found.place_evidence, -found.cluster_evidence, frame))
-    rank = np.arange(len(order)) - np.searchsorted(frame[order], frame[order])
+    clusters = [_Cluster.of(peaks, *each, c) for each in zip(members, paths, strict=True)]
+    clusters = _without_phantoms(clusters, covariances, frames.start, c)
+    place, directions = _places(clusters, c)
+    parts = []
+    for number, rows in enumerate(rows_by_value(place)):
+        own = [clusters[row] for row in rows]
+        evidence = sum(cluster.evidence for cluster in own)
+        if evidence > c.least_place_evidence:
+            parts += _place_candidates(number, directions[number], own, peaks, frames, c)
+    if not parts:
+        return None
+    found = Candidates(*map(np.concatenate, zip(*(vars(p).values() for p in parts), strict=True)))
+    order = np.lexsort((-found.place_evidence, -found.cluster_evidence, found.frame))
+    rank = np.arange(len(order)) - np.searchsorted(found.frame[order], found.frame[order])
     return found[order[rank < MOST_AT_ONCE]]
 
 
-def runs(firsts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """The ranges that start at `firsts`, laid end to end."""
-    return np.arange(lengths.sum()) + np.repeat(firsts - np.cumsum(lengths) + lengths, lengths)
+def rows_by_value(values: np.ndarray) -> list[np.ndarray]:
+    """For each whole number from 0 to the highest, the rows that hold it, in order."""
+    return np.split(np.argsort(values, kind="stable"), np.cumsum(np.bincount(values))[:-1])
 
 
-def _places(
-    centres: np.ndarray,
-    variance: np.ndarray,
-    moving: np.ndarray,
+class _Cluster(NamedTuple):
+    rows: np.ndarray
+    """Its rows of the peaks."""
+    frames: range
+    path: np.ndarray
+    centre: np.ndarray
+    evidence: float
+    variance: float
+    """Of its centre about its source's true direction, in radians squared."""
+    moves: bool
+
+    @classmethod
+    def of(
+        cls, peaks: Peaks, rows: np.ndarray, path: np.ndarray, c: TrackerConstants
+    ) -> "_Cluster":
+        odds, first = peaks.odds[rows], int(peaks.frame[rows[0]])
+        evidence = float(odds @ peaks.direct_share[rows])
+        error = float(odds @ peaks.error[rows] / odds.sum())
+        centre = path.sum(axis=0)
+        centre /= np.sqrt(centre @ centre)
+        strays = np.sqrt(max(2 - 2 * (path @ centre).min(), 0))
+        variance = error**2 * (1 + c.scatter_evidence / evidence)
+        moves = strays > c.moving_angle + c.moving_errors * error
+        return cls(rows, range(first, first + len(path)), path, centre, evidence, variance, moves)
+
+
+def _without_phantoms(
+    clusters: list[_Cluster], covariances: np.ndarray, first_frame: int, c: TrackerConstants
+) -> list[_Cluster]:
+    """The clusters, with each phantom replaced by the two sources on either side of it."""
+    tested = [
+        row
+        for row, cluster in enumerate(clusters)
+        if not cluster.moves and len(cluster.frames) >= c.phantom_least_frames
+    ]
+    spans = [clusters[row].frames for row in tested]
+    pooled = [
+        covariances[span.start - first_frame : span.stop - first_frame].sum(0) for span in spans
+    ]
+    centres = np.reshape([clusters[row].centre for row in tested], (-1, 3))
+    is_phantom, pairs = real_pairs(np.reshape(pooled, (-1, 4, 4)), centres, c)
+    real = list(clusters)
+    for row, pair in zip(np.array(tested, int)[is_phantom], pairs[is_phantom], strict=True):
+        phantom = clusters[row]
+        real[row], second = (
+            phantom._replace(centre=vector, path=np.broadcast_to(vector, phantom.path.shape))
+            for vector in pair
+        )
+        real.append(second)
+    return real
+
+
+def _place_candidates(
+    number: int,
+    direction: np.ndarray,
+    clusters: list[_Cluster],
+    peaks: Peaks,
+    frames: range,
     c: TrackerConstants,
-) -> tuple[np.ndarray, np.ndarray]:
+) -> Iterator[Candidates]:
+    """One place's rows: a run of frames for each group of clusters whose margins touch."""
+    total = sum(cluster.evidence for cluster in clusters)
+    best = max(cluster.evidence for cluster in clusters)
+    margin = int(
+        (c.least_margin_s + c.margin_s * total / (total + c.half_margin_evidence)) / FRAME_S
+    )
+    groups: list[list[_Cluster]] = []
+    end = -np.inf
+    for cluster in sorted(clusters, key=lambda cluster: cluster.frames.start):
+        if cluster.frames.start > end + 2 * margin:
+            groups.append([])
+        groups[-1].append(cluster)
+        end = max(end, cluster.frames.stop)
+
+    for group in groups:
+        first = max(group[0].frames.start - margin, frames.start)
+        count = min(max(cluster.frames.stop for cluster in group) + margin, frames.stop) - first
+        vectors, evidence = np.zeros((count, 3), np.float32), np.zeros(count, np.float32)
+        peak = np.full(count, -1)
+        # Where two clusters overlap, the clearer is written last.
+        for cluster in sorted(group, key=lambda cluster: cluster.evidence):
+            span = slice(cluster.frames.start - first, cluster.frames.stop - first)
+            pull = cluster.variance / (cluster.variance + c.place_drift**2)
+            vectors[span] = cluster.path + pull * (direction - cluster.centre)
+            evidence[span] = cluster.evidence
+            peak[peaks.frame[cluster.rows] - first] = cluster.rows
+        # A frame with no cluster takes the direction of the nearest frame that has one.
+        known, rows = np.flatnonzero(evidence), np.arange(count)
+        nearest = known[np.searchsorted((known[1:] + known[:-1]) / 2, rows, "right")]
+        yield Candidates(
+            frame=first + rows,
+            candidate=np.full(count, number, np.int32),
+            vectors=normalised(vectors[nearest]).astype(np.float32),
+            peak=peak,
+            cluster_evidence=evidence,
+            place_evidence=np.full(count, total, np.float32),
+            best_evidence=np.full(count, best, np.float32),
+        )
+
+
+def _places(clusters: list[_Cluster], c: TrackerConstants) -> tuple[np.ndarray, np.ndarray]:
     """Each cluster's place, and each place's direction. A moving cluster is a place by itself.
 
     It is k-means with no set k. The clusters go in order of precision, and one that fits no place
-    founds a new one. Then each place moves to its clusters' mean, and near places are joined.
+    starts a new one. Then each place moves to its clusters' mean, and near places are joined.
     """
-    fixed = np.flatnonzero(~moving)
-    fixed = fixed[np.argsort(variance[fixed], kind="stable")]
-    vectors, spread = centres[fixed], variance[fixed]
-    weight = 1 / (spread + c.place_drift**2 / 10)
+    centres = np.array([cluster.centre for cluster in clusters])
+    variances = np.array([cluster.variance for cluster in clusters])
+    moves = np.array([cluster.moves for cluster in clusters])
+    fixed = np.flatnonzero(~moves)
+    fixed = fixed[np.argsort(variances[fixed], kind="stable")]
+    vectors, variance = centres[fixed], variances[fixed]
+    weight = 1 / (variance + c.least_scatter**2)
     places, place_variance, nearest = np.zeros((0, 3)), np.zeros(0), np.zeros(0, int)
     for _ in range(_ROUNDS):
         order = np.argsort(place_variance, kind="stable")
         points = np.concatenate([places[order], vectors])
-        founder = _founders(
-            points, np.concatenate([place_variance[order], spread]), c.place_errors**2
-        )
-        nearest = np.unique(founder[len(places) :], return_inverse=True)[1]
-        sums = [np.bincount(nearest, weight * column) for column in vectors.T]
-        places = normalised(np.transpose(sums))
-        place_variance = np.bincount(nearest, weight * spread) / np.bincount(nearest, weight)
-    place = np.empty(len(centres), int)
-    place[fixed], place[moving] = nearest, len(places) + np.arange(moving.sum())
-    return place, np.concatenate([places, centres[moving]])
+        leader = _leaders(points, np.r_[place_variance[order], variance], c.place_errors**2)
+        nearest = np.unique(leader[len(places) :], return_inverse=True)[1]
+        places = normalised(np.transpose([np.bincount(nearest, weight * x) for x in vectors.T]))
+        place_variance = np.bincount(nearest, weight * variance) / np.bincount(nearest, weight)
+    place = np.empty(len(clusters), int)
+    place[fixed] = nearest
+    place[moves] = len(places) + np.arange(moves.sum())
+    return place, np.concatenate([places, centres[moves]])
 
 
 @compiled
-def _founders(vectors: np.ndarray, variance: np.ndarray, limit: float) -> np.ndarray:
-    """For each point the likeliest earlier founder within the limit, or else the point itself."""
-    founders, count = np.empty(len(vectors), np.int64), 0
+def _leaders(vectors: np.ndarray, variance: np.ndarray, limit: float) -> np.ndarray:
+    """Leader clustering: each point's likeliest earlier leader within the limit, or else itself."""
+    leaders, count = np.empty(len(vectors), np.int64), 0
     chosen = np.empty(len(vectors), np.int64)
     for point in range(len(vectors)):
         chosen[point], least = point, 1e9
-        for other in founders[:count]:
+        for other in leaders[:count]:
             total = variance[point] + variance[other]
             surprise = (2 - 2 * inner(vectors, point, vectors, other)) / total
             if surprise < limit and surprise + np.log(total) < least:
                 chosen[point], least = other, surprise + np.log(total)
         if chosen[point] == point:
-            founders[count] = point
+            leaders[count] = point
             count += 1
     return chosen

@@ -1,55 +1,58 @@
 """From the detector's verdict on each candidate in each frame to sources and their events."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from seldcore.localisation.detection.detector import Activity
-from seldcore.localisation.frames import FRAME_S, Trajectory
+from seldcore.localisation.frames import FRAME_S, SourcePath
 from seldcore.localisation.peaks import Peaks, separated
 from seldcore.localisation.settings import LocateSettings
-from seldcore.localisation.tracking.candidates import Candidates, runs
+from seldcore.localisation.tracking.candidates import Candidates, rows_by_value
 from seldcore.localisation.tracking.gathering import gather
 from seldcore.spatial.directions import normalised
 
 
 def find_sources(
     peaks: Peaks, candidates: Candidates, activity: Activity, settings: LocateSettings
-) -> tuple[list[Trajectory], np.ndarray]:
+) -> tuple[list[SourcePath], np.ndarray]:
     """Each source's frames and directions, and for each peak its source from 1, or 0."""
     rows = _sounding_rows(peaks, candidates, activity.log_odds, settings)
     labels = np.zeros(len(peaks), np.int64)
     if not len(rows):
         return [], labels
-    heard, c = candidates[rows], settings.source_constants
-    source = gather(heard, activity.spectra[rows], c)
+    c, sounding, log_odds = settings.source_constants, candidates[rows], activity.log_odds[rows]
+    source_of_row = gather(sounding, activity.spectra[rows], c)
+    own_peaks = candidates[candidates.peak >= 0]
+    peaks_of_candidate = defaultdict(
+        lambda: np.zeros(0, int), enumerate(rows_by_value(own_peaks.candidate))
+    )
+    paths: list[SourcePath] = []
+    for own in rows_by_value(source_of_row):
+        if np.maximum(log_odds[own] - c.evidence_log_odds, 0).sum() <= c.least_evidence:
+            continue
+        # Where two of its candidates sound in one frame, the likelier gives the direction.
+        own = own[np.argsort(-log_odds[own], kind="stable")]
+        frames, likeliest = np.unique(sounding.frame[own], return_index=True)
+        path = _bridged(frames, sounding.vectors[own[likeliest]], settings.max_pause_s)
+        cuts = np.flatnonzero(np.diff(path.frames) > 1) + 1 if not settings.gather else []
 
-    # A source's frames are numbered apart from the others', so that all are handled at once.
-    pause = int(settings.max_pause_s / FRAME_S)
-    stride = int(heard.frame.max()) + pause + 2
-    log_odds = activity.log_odds[rows]
-    order = np.lexsort((-log_odds, heard.frame, source))
-    keys, best = np.unique((source * stride + heard.frame)[order], return_index=True)
-    sureness = np.bincount(source, np.maximum(log_odds - c.sure_log_odds, 0))
-    sure = sureness[keys // stride] > c.least_sureness
-    keys, vectors = keys[sure], heard.vectors[order[best[sure]]]
-    if not len(keys):
-        return [], labels
+        numbers = np.unique(sounding.candidate[own])
+        its = own_peaks[np.concatenate([peaks_of_candidate[number] for number in numbers])]
+        at = np.minimum(np.searchsorted(path.frames, its.frame), len(path.frames) - 1)
+        inside = path.frames[at] == its.frame
+        labels[its.peak[inside]] = len(paths) + 1 + np.searchsorted(cuts, at[inside], "right")
+        paths += map(SourcePath, np.split(path.frames, cuts), np.split(path.vectors, cuts))
+    return paths, labels
 
-    firsts = np.flatnonzero(np.diff(keys, prepend=-stride) > pause + 1)
-    lengths = keys[np.r_[firsts[1:], len(keys)] - 1] + 1 - keys[firsts]
-    filled = runs(keys[firsts], lengths)
-    path = normalised(np.column_stack([np.interp(filled, keys, axis) for axis in vectors.T]))
-    owner = filled // stride if settings.gather else np.repeat(np.arange(len(firsts)), lengths)
-    cuts = np.flatnonzero(np.diff(owner)) + 1
 
-    # A peak belongs to the source, if any, that its candidate is part of in that frame.
-    of_candidate = np.full(candidates.candidate.max() + 1, -1)
-    of_candidate[heard.candidate] = source
-    own = candidates[candidates.peak >= 0]
-    peak_keys = of_candidate[own.candidate] * stride + np.minimum(own.frame, stride - 1)
-    at = np.minimum(np.searchsorted(filled, peak_keys), len(filled) - 1)
-    inside = filled[at] == peak_keys
-    labels[own.peak[inside]] = np.searchsorted(cuts, at[inside], "right") + 1
-    return list(map(Trajectory, np.split(filled % stride, cuts), np.split(path, cuts))), labels
+def _bridged(frames: np.ndarray, vectors: np.ndarray, max_pause_s: float) -> SourcePath:
+    """The path with its short pauses filled in."""
+    gaps = np.flatnonzero(np.diff(frames) - 1 > max_pause_s / FRAME_S)
+    spans = zip(frames[np.r_[0, gaps + 1]], frames[np.r_[gaps, -1]], strict=True)
+    filled = np.concatenate([np.arange(first, last + 1) for first, last in spans])
+    between = np.column_stack([np.interp(filled, frames, axis) for axis in vectors.T])
+    return SourcePath(filled, normalised(between))
 
 
 def _sounding_rows(
@@ -68,7 +71,7 @@ def _sounding_rows(
     kept = ((highest > c.confirming_log_odds) & (frames >= settings.min_pts))[stretch]
 
     # rel_pk and min_sep hold among the stretches that sound at once, as they do among the peaks.
-    odds = np.where(peak >= 0, peaks[peak].odds, 0)
+    odds = np.where(peak >= 0, peaks.odds[peak], 0)
     height = (np.bincount(stretch, odds) / frames + c.least_height)[stretch]
     order = np.flatnonzero(kept)[np.lexsort((-height[kept], frame[kept]))]
     frame, height = frame[order], height[order]

@@ -16,8 +16,6 @@ from seldcore.localisation.settings import LocateSettings
 from seldcore.progress import Progress, reporting
 from seldcore.spatial.directions import chord
 
-_CLUTTER_FRAMES = 9
-"""The number of peaks in a frame is averaged over this many frames."""
 _SEEDS_AT_ONCE = 2000
 _REJECTED = -1
 _PLACE, _SPEED, _INNOVATION = ZERO, ZERO + 1, ZERO + 2  # These are the rows of the filter's state.
@@ -53,7 +51,7 @@ def cluster(peaks: Peaks, settings: LocateSettings, progress: Progress) -> np.nd
     c, frame, odds = settings.tracker_constants, peaks.frame - peaks.frame[0], peaks.odds
     starts = np.searchsorted(frame, np.arange(frame[-1] + 2))
     crowd = np.bincount(frame, np.minimum(odds, 1))
-    clutter = uniform_filter1d(crowd, _CLUTTER_FRAMES, mode="constant")
+    clutter = uniform_filter1d(crowd, int(c.clutter_frames), mode="constant")
     evidence = odds * peaks.direct_share
     (eps, *_), pause_s = reach(peaks, settings)
     detections = _Detections(

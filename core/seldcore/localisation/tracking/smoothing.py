@@ -36,26 +36,31 @@ def _paths(all_peaks: Peaks, members: list[np.ndarray], c: TrackerConstants) -> 
     joined, bending = owner[1:] == owner[:-1], c.bending_penalty * (owner[2:] == owner[:-2])
 
     variance = peaks.error.astype(float) ** 2
-    weight, moving = 1 / variance, 0.1 * c.moving_penalty * joined
+    weight, moving = 1 / variance, c.first_pass_share * c.moving_penalty * joined
     # Each pass trusts stray peaks less, and holds still what barely moves.
     for _ in range(3):
         path = normalised(_fit(at, weight, weight[:, None] * peaks.vectors, moving, bending))
-        weight = 1 / (variance + ((path[at] - peaks.vectors) ** 2).sum(axis=1) / 3)
+        weight = 1 / (
+            variance + ((path[at] - peaks.vectors) ** 2).sum(axis=1) / c.outlier_variances
+        )
         moving = (
             c.moving_penalty
             * joined
-            / (0.01 + (np.diff(path, axis=0) ** 2).sum(axis=1) / (c.creep_speed * FRAME_S) ** 2)
+            / (
+                c.least_creep
+                + (np.diff(path, axis=0) ** 2).sum(axis=1) / (c.creep_speed * FRAME_S) ** 2
+            )
         )
 
     # Reflections bias all of a source's peaks alike, so its onsets shift the whole path.
     shift = normalised(peaks.onset) - path[at]
     weight = np.linalg.norm(peaks.onset, axis=1)
     weight = weight / (1 + ((shift**2).sum(axis=1) / c.onset_reach**2) ** 2)
-    doubt = c.onset_doubt * (c.typical_error**2 / variance) ** 3 + 1e-6
+    resistance = c.onset_resistance * (c.typical_error**2 / variance) ** 3 + 1e-6
     path += _fit(
-        at, weight + doubt, weight[:, None] * shift, c.onset_stiffness * joined, 0 * bending
+        at, weight + resistance, weight[:, None] * shift, c.onset_stiffness * joined, 0 * bending
     )
-    return np.split(path, np.cumsum(lengths)[:-1])
+    return np.split(normalised(path), np.cumsum(lengths)[:-1])
 
 
 def _fit(
