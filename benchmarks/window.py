@@ -84,7 +84,7 @@ class Bench(QObject):
         self.model.player.seek(10)
 
     def sweep(self, name: str, steps: int, whole: bool = True) -> np.ndarray:
-        """(steps, 2) milliseconds from each move to its clusters, and to its trajectories."""
+        """(steps, 2) milliseconds from each move to its clusters, and to its sources."""
         slider = self.page.sliders.form.controls[name].slider
         rest, times = slider.value(), []
         for place in np.unique(np.linspace(0, slider.maximum(), steps).round().astype(int)):
@@ -131,7 +131,7 @@ def time_sliders(bench: Bench, scenes: dict[int, LabelledScene]) -> None:
             slowest = max(times[:, 1].max() for times in sweeps.values())
             print(
                 f"{preset}, order {order}: ms to clusters at the 95th percentile: {each}; "
-                f"slowest trajectories {slowest:.0f} ms"
+                f"slowest sources {slowest:.0f} ms"
             )
 
 

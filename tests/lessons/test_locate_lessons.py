@@ -65,6 +65,12 @@ def test_from_sound_to_sources(pupil):
     assert {"trajectories", "reference"} <= model.layers
     assert score(found, "doa_error_deg") < 3
     assert found.sources.tracks[1].azimuth_deg[[0, -1]] == pytest.approx([30, -60], abs=6)
+
+    pupil.next("Sources and events")
+    assert pupil.cells(2) == ["2", "2"]
+    assert len(pupil.move(gather=False).sources) == 4
+    pupil.move(gather=True, max_pause_s=2)
+    assert pupil.cells(2) == ["1", "2"]
     pupil.finish()
 
 

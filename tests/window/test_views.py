@@ -197,7 +197,7 @@ def test_real_castanets_stand_still_and_go_round(tab, shared_data):
     azimuth_deg, elevation_deg = tab.sources.angles_deg
     assert np.histogram(azimuth_deg, 8, (-180, 180))[0].all()
     assert np.median(elevation_deg) == pytest.approx(30, abs=3)
-    assert all(abs(int(cell[:-1]) - 30) < 5 for cell in tab.cells(4))
+    assert all(abs(int(cell[:-1].replace("−", "-")) - 30) < 5 for cell in tab.cells(4))
 
 
 def test_a_recording_that_begins_with_a_pause_opens_on_all_its_sources(tab):

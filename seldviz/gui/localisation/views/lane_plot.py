@@ -11,8 +11,9 @@ from seldviz.gui.localisation.views.traces import Plane
 from seldviz.gui.shared.painting import as_image, faded
 from seldviz.gui.shared.theme import Theme
 
-_NARROWEST_EM, _WIDEST_EM = 0.85, 2.0
-"""A lane's height, in lines of its label's type."""
+_LEAST_PITCH = 10
+"""A lane is at least this many points high, and its label shrinks to fit."""
+_MOST_PITCH_EM = 2.0
 _UNSELECTED_OPACITY = 0.4
 
 
@@ -24,7 +25,7 @@ class LanePlot:
         self.font = QFont()
 
     def layout(self, plane: Plane) -> Lanes:
-        most = max(int(plane.height / (_NARROWEST_EM * self._em)), 1)
+        most = max(int(plane.height / _LEAST_PITCH), 1)
         return Lanes.of(self._analysis.sources, plane.span, most, self._selected)
 
     def pitch(self, plane: Plane) -> float:
@@ -69,7 +70,9 @@ class LanePlot:
         lanes, colours, em = self.layout(plane), self._theme.colours, self._em
         pitch, room = self._pitch(plane, lanes), plane.width - em
         flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        painter.setFont(self.font)
+        font = QFont(self.font)
+        font.setPointSizeF(font.pointSizeF() * min(1.2 * pitch / em, 1))
+        painter.setFont(font)
         for lane, label in enumerate(self.labels(lanes)):
             middle, own = (lane + 0.5) * pitch, lane < len(lanes.own)
             text = painter.fontMetrics().elidedText(label, Qt.TextElideMode.ElideRight, int(room))
@@ -88,4 +91,4 @@ class LanePlot:
         return self._model.selection.found_in(self._analysis)
 
     def _pitch(self, plane: Plane, lanes: Lanes) -> float:
-        return min(plane.height / max(len(lanes), 1), _WIDEST_EM * self._em)
+        return min(plane.height / max(len(lanes), 1), _MOST_PITCH_EM * self._em)

@@ -125,8 +125,8 @@ class MapSwitch(Switch):
         model = self._model
         name = MAP_NAMES[model.settings.map]
         self.buttons["peaks"].setToolTip(f"Draw the map in which the peaks are found: {name} (7)")
-        self.show_choice("srp" if model.showing_srp else "peaks")
         self.setEnabled(any(each.settings.map != "srp" for each in model.analyses))
+        self.show_choice("peaks" if self.isEnabled() and not model.showing_srp else "srp")
 
 
 class MapPanel(QWidget):

@@ -54,6 +54,8 @@ class LocateWorkspace(QSplitter):
                 area.setBackgroundRole(QPalette.ColorRole.Base)
                 self._tabs[name] = tabs, tabs.addTab(area, name)
             self._side.addWidget(card(tabs))
+        # Under a lesson's strip, the sliders scroll before the table is down to two lines.
+        tabs.setMinimumHeight(round(9.5 * self.fontMetrics().height()))
         self._first_panel = next(iter(upper.values()))
         self.focusable: dict[str, QWidget] = {
             **upper,
