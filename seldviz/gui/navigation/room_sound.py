@@ -1,6 +1,7 @@
 """The room's sound, live, at the agent's microphones or through a head."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Hashable
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -8,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 from PyQt6.QtCore import QObject
 
-from seldcore.audio.fades import fade_in
 from seldcore.audio.heads import Head
 from seldcore.navigation.game_sounds import pink_noise
 from seldcore.navigation.hearing import cue_of
@@ -46,6 +46,7 @@ sound much the same everywhere."""
 _GAIN = 2.0
 _LOUDEST_WITHIN_M = 0.7
 _CLICK_GAIN, _CUE_GAIN = 0.8, 1.2
+_CUE_REST_FRAMES = RATE // 8
 _NOISES = ("left noise", "right noise")
 _KEPT_FRAMES = 1024 * BLOCK
 _RAMP = np.linspace(0, 1, BLOCK, dtype=np.float32)[:, None]
@@ -71,6 +72,11 @@ def noise_loops() -> dict[Hashable, np.ndarray]:
     return dict(zip(_NOISES, (noise, np.roll(noise, len(noise) // 2)), strict=True))
 
 
+def _faded_ends(frames: int) -> np.ndarray:
+    inwards = np.minimum(np.arange(frames), np.arange(frames)[::-1])
+    return np.minimum(inwards / BLOCK, 1)
+
+
 class RoomSound(QObject):
     def __init__(self, model: OtoWorldModel, output: AudioOutput) -> None:
         super().__init__()
@@ -78,8 +84,9 @@ class RoomSound(QObject):
         self._mix = LiveMix(BLOCK, round(LONGEST_S * RATE))
         self.workers = {(DIRECT, EARLY): Worker(self, urgent=True), (LATE,): Worker(self)}
         self.clicker = Worker(self, urgent=True)
-        self._clip = (0, np.zeros((0, 3), np.float32))
-        """The frame at which a click or a cue starts, and its two ears and the room's gain."""
+        self._clips: deque[np.ndarray] = deque(maxlen=1)
+        """A click or a cue that is to play next, as its two ears and the room's gain."""
+        self._clip = np.zeros((0, 3), np.float32)
         self.effect: Effect | None = None
         """Turns each block of the room's sound into what is played. Runs on the sound thread."""
         self._effect: Effect | None = None
@@ -103,18 +110,15 @@ class RoomSound(QObject):
         model, game = self._model, self._model.episode.game
         if game.cue_s and model.ready:
             loop = model.heard.signals[game.cued_sources(model.world)[0]].at(RATE)
-            cue = np.pad(cue_of(loop, 0, round(game.cue_s * RATE)), RATE // 8)
-            ramp = fade_in(BLOCK)
-            share = np.concatenate([ramp, np.ones(len(cue) - 2 * BLOCK), ramp[::-1]])
-            cue[RATE // 8 : -RATE // 8] *= np.concatenate([ramp, share[RATE // 4 + BLOCK :]])
-            self._play_once(
-                through_ears(_CUE_GAIN * np.array([cue, cue]), model.scene.senses), 1 - share
-            )
+            cue = _CUE_GAIN * cue_of(loop, 0, round(game.cue_s * RATE))
+            cue = np.pad(cue * _faded_ends(len(cue)), _CUE_REST_FRAMES)
+            both = through_ears(np.array([cue, cue]), model.scene.senses)
+            self._play_once(both, 1 - _faded_ends(len(cue)))
 
     def render(self, frames: int) -> np.ndarray:
-        room, (start, clip) = self._mix.render(), self._clip
-        if 0 <= self.frames_played - start < len(clip):
-            part = clip[self.frames_played - start :][:BLOCK]
+        room, clip = self._mix.render(), self._clips.pop() if self._clips else self._clip
+        part, self._clip = clip[:BLOCK], clip[BLOCK:]
+        if len(part):
             room[: len(part)] = part[:, :2] + part[:, 2:] * room[: len(part)]
         self._kept[self.frames_played % _KEPT_FRAMES :][:BLOCK] = room
         self.frames_played += BLOCK
@@ -131,8 +135,7 @@ class RoomSound(QObject):
 
     def _play_once(self, sound: np.ndarray, room_gains: np.ndarray | float = 1) -> None:
         clip = np.column_stack([*sound, np.broadcast_to(room_gains, sound.shape[1])])
-        # The sound thread may be in the middle of a block, so the clip waits for the next.
-        self._clip = (self.frames_played + BLOCK, clip.astype(np.float32))
+        self._clips.append(clip.astype(np.float32))
 
     def _click(self) -> None:
         heard, head = self._model.heard, self.head

@@ -69,6 +69,8 @@ def game_name(game: Any) -> str:
 
 def users_class(name: str) -> Any:
     """Import `module:Class`, from what is installed or else from the working folder."""
+    if ":" not in name:
+        raise InputError(f"{name} names no class; give module:Class.")
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
     try:

@@ -93,6 +93,11 @@ class RoomView(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if model.hidden and model.episode.game.hides_walls:
+                painter.setPen(QColor(self._theme.colours.muted))
+                hint = "The walls are hidden. E reveals them."
+                painter.drawText(
+                    self.rect().adjusted(6, 0, 0, -1), Qt.AlignmentFlag.AlignBottom, hint
+                )
                 # Even the agent's place in the view would give the walls away.
                 return self._draw_agent(
                     painter, model.scene.room.outline.envelope.centroid.coords[0], 90
