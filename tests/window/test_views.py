@@ -255,7 +255,9 @@ def test_a_name_is_whole_in_the_table_and_dark_on_the_light_timeline(tab):
 
 def test_an_empty_result_says_why(tab):
     whistle = 0.1 * np.sin(2 * np.pi * 5000 * np.arange(2 * RATE) / RATE)
-    hiss = 1e-3 * np.random.default_rng(0).standard_normal((len(whistle), 4))
+    hiss = (
+        1e-3 * np.random.default_rng(0).standard_normal((len(whistle), 4)) / np.sqrt([1, 3, 3, 3])
+    )
     tab.model.change(high_hz=2000)
     tab.open(tab.write(np.outer(whistle, TEXTBOOK["left"][0]) + hiss))
     note = tab.page.sources_panel.note

@@ -28,6 +28,8 @@ _FIRST_S = 8.0
 """The length of the first stretch when its maps have still to be computed."""
 _SETTLE_S = 0.25
 """How long a slider must rest before the part that is out of view is redone."""
+_LONGEST_QUICK_S = 600.0
+"""A view of up to this length is clustered about as fast as a slider moves."""
 _UNINTERRUPTED_S = 0.4
 """Sources that are ready this soon are not cancelled, so that they follow a dragged slider."""
 
@@ -105,13 +107,13 @@ def analyse_progressively(
 def clusters_in_view(
     pipeline: "Pipeline", request: Request, identities: Identities
 ) -> Clusters | None:
-    """The clusters that `analyse_progressively` would show first, or None if they need new maps.
+    """The clusters that `analyse_progressively` would show first, or None if they would be slow.
 
     A second thread can so answer a slider while the first still finds an older request's sources.
     """
     is_mapped = partial(pipeline.is_mapped, request.settings)
     span = next(growing_spans(request.whole, request.view, is_mapped))
-    if not is_mapped(span) or span[1] - span[0] > 2 * SHORT_S:
+    if not is_mapped(span) or span[1] - span[0] > _LONGEST_QUICK_S:
         return None
     result = pipeline.run(request.settings, span)
     return Clusters.before_sources(result, identities, request.regrouped)
