@@ -57,6 +57,8 @@ def follow(arguments: argparse.Namespace, folder: str) -> None:
     )
     while live.recording.duration_s < arguments.seconds:
         wait(1)
+        if not model.live:
+            raise SystemExit(f"The input stopped: {window.pages['Locate'].banner.label.text()}")
         memory_mb.append((live.recording.duration_s, peak_memory_mb()))
     if arguments.screenshot:
         window.grab().save(str(arguments.screenshot))
