@@ -116,4 +116,6 @@ class Driver:
         return [rows.index(row, column).data() for row in range(rows.rowCount())]
 
     def azimuths(self):
-        return [round(float(np.median(track.azimuth_deg))) for track in self.sources.tracks]
+        """Of each event, in order of onset."""
+        events = sorted(self.sources.events, key=lambda event: event.onset_s)
+        return [round(float(np.median(event.azimuth_deg))) for event in events]
