@@ -7,6 +7,7 @@ import argparse
 import json
 from typing import Any
 
+from seldcore.navigation.baselines import BASELINES
 from seldviz.cli.room_flags import add_room_flags, room_options
 from seldviz.cli.terminal import progress_bar
 
@@ -16,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "agent",
         metavar="AGENT",
-        help="random, rule, oracle, pretrained, a RUN_DIR, or your own as module:Class",
+        help=f"{', '.join(BASELINES)}, pretrained, a RUN_DIR, or your own as module:Class",
     )
     add("--episodes", type=int, default=100, metavar="N", help="Default: 100.")
     add("--seed", type=int, default=0, metavar="N", help="Of the first episode. Default: 0.")

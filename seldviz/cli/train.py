@@ -92,10 +92,9 @@ def _summary(history: list[Metrics]) -> str:
     if not played:
         return "No episode has ended yet."
     last, newest = played[-1], history[-1]
-    return (
-        f"Wins {last.win_rate:.0%} in {last.episode_steps:.1f} steps, "
-        f"epsilon {newest.epsilon:.2f}, SI-SIR {newest.si_sir_db:.1f} dB"
-    )
+    text = f"Wins {last.win_rate:.0%} in {last.episode_steps:.1f} steps"
+    text += f", epsilon {newest.epsilon:.2f}"
+    return text if math.isnan(newest.si_sir_db) else f"{text}, SI-SIR {newest.si_sir_db:.1f} dB"
 
 
 @contextmanager

@@ -31,6 +31,13 @@ def test_a_run_keeps_its_game_and_senses(game, tmp_path, capsys):
         Run(folder, {"game": "find"})
 
 
+def test_a_game_of_one_source_trains_in_varied_rooms(tmp_path, capsys):
+    flags = ["--game", "chase", "--varied-rooms", "--rooms", "6", "--max-steps", "2"]
+    assert main(["train", "-o", str(tmp_path), *FLAGS, *flags, "--head", "None"]) == 0
+    summary = capsys.readouterr().out
+    assert "Wins" in summary and "nan" not in summary.split(": ")[1]
+
+
 def test_an_agent_takes_another_games_own_rules():
     env = gymnasium.make(NAME, **load_agent("pretrained", game="chase", t60=0.3).env_options)
     assert (env.unwrapped.world.rules.max_steps, env.unwrapped.world.room.t60_s) == (35, 0.3)
@@ -47,6 +54,8 @@ def test_a_run_names_a_game_of_ones_own_but_only_the_user_imports_it():
     assert "my_games" not in sys.modules
     assert main(["train", "-o", "run", *game, "--steps", "70"]) == 0
     assert evaluate("run", 1, game="my_games:Tiptoe").steps[0] <= 30
+    with Run("elsewhere", {"game": "my_games:Tiptoe", "room": "l-shape", "t60": 0}, rooms=2) as run:
+        assert len(run.env_options["corners"]) == 6
 
 
 @pytest.mark.parametrize("vector", [False, True])

@@ -9,9 +9,10 @@ MODULES = [
     *(f"navigation.{name}" for name in ("environment", "vector_environment", "evaluation")),
     *(
         f"navigation.{name}"
-        for name in ("games.find", "two_players", "world", "scenes", "scene_files")
+        for name in ("games.find", "games.goal", "two_players", "world", "scenes", "scene_files")
     ),
-    *("agents", "agents.agent", "agents.networks"),
+    *("agents", "agents.agent", "agents.networks", "agents.separation"),
+    "simulation.acoustics",
 ]
 
 

@@ -13,12 +13,13 @@ from scipy.signal import correlate
 
 from seldcore.errors import InputError
 from seldcore.navigation import two_players
-from seldcore.navigation.baselines import OracleAgent
+from seldcore.navigation.baselines import BASELINES, OracleAgent
 from seldcore.navigation.evaluation import evaluate
-from seldcore.navigation.games import GAMES
+from seldcore.navigation.games import GAMES, GoalGame, register_game
 from seldcore.navigation.loops import load_loop
 from seldcore.navigation.scene_files import read_scene, write_scene
 from seldcore.navigation.scenes import Scene
+from seldcore.simulation.room_files import make_room
 from seldviz.cli.main import main
 from tests.navigation.reference import left_lead_s
 
@@ -221,6 +222,7 @@ def test_a_room_file_keeps_a_game_but_never_imports_one(own_module, tmp_path):
         with pytest.raises(InputError, match="is run only if you ask"):
             opening()
     assert "my_games" not in sys.modules
+    assert evaluate("oracle", 1, room=path, game="my_games:Tiptoe").won.all()
 
 
 def test_evaluate_plays_through_wrappers():
@@ -238,3 +240,36 @@ def test_evaluate_plays_through_wrappers():
     assert probe.shapes == {(800,)} and result.rewards.tolist() == [-4, -4]
     assert result.summary()["timeouts"] == 2
     assert evaluate("oracle", 2, env=make("chase")).summary()["steps_over_fewest"] == 1
+
+
+class Cramped(GoalGame):
+    default_options = {"size": (6, 6), "t60": 0.2, "diffraction": True}  # noqa: RUF012
+    state_fields = {"won": int}  # noqa: RUF012
+
+    def begin_episode(self, world, copy):
+        world.game_state["won"][copy] = 7
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"room": "l-shape"},
+        {"corners": [[0, 0], [9, 0], [0, 9]], "t60_s": 0.5},
+        {"size": (7, 5), "absorption": 0.5},
+    ],
+)
+def test_a_room_that_is_given_replaces_the_games_own(given):
+    changes = {name: value for name, value in given.items() if name != "room"}
+    wanted = make_room(given.get("room"), **changes, diffraction=True)
+    assert make(Cramped(), **given).unwrapped.world.room == wanted
+
+
+def test_a_games_state_never_hides_the_outcome():
+    assert make(Cramped(), t60=0).reset(seed=0)[1]["won"] is False
+
+
+def test_names_are_found_however_they_were_spelled_when_registered(monkeypatch):
+    monkeypatch.setitem(GAMES, "small-room", None)
+    monkeypatch.setitem(BASELINES, "MyOracle", BASELINES["oracle"])
+    register_game("Small_Room")(Cramped)
+    assert evaluate("MyOracle", 1, game="Small_Room", **QUICK).won.all()

@@ -34,9 +34,9 @@ class QNetwork(nn.Module):
     Attributes
     ----------
     q : torch.nn.Module
-        The part that is trained. It maps states (rooms, features) to Q-values (rooms, 4).
-    needs_pose : bool
-        Whether its observations are dictionaries of `sound` and `pose`.
+        The part that is trained. It maps states (rooms, features) to Q-values (rooms, actions).
+    needs_pose, needs_cue : bool
+        With either, its encoder is given the whole dictionary, and not the `sound` alone.
 
     Notes
     -----
@@ -56,7 +56,6 @@ class QNetwork(nn.Module):
     q: nn.Module
     needs_pose: ClassVar[bool] = False
     needs_cue: ClassVar[bool] = False
-    """With either of these, its encoder is given the whole dictionary, and not the sound alone."""
 
     def __init__(self, body: Body) -> None:
         super().__init__()
@@ -96,27 +95,82 @@ class QNetwork(nn.Module):
         return self.q(states)
 
     def learner(self, rng: np.random.Generator) -> "Learner":
-        """What trains this network. Override it for another learning rule."""
+        """What trains this network. Override it for another learning rule.
+
+        Parameters
+        ----------
+        rng : numpy.random.Generator
+            For all that the learner leaves to chance, so that the run's seed decides it.
+
+        Returns
+        -------
+        Learner
+
+        Examples
+        --------
+        >>> class Unclipped(Learner):
+        ...     reward_limit = np.inf
+        >>> class Mine(QNetwork):
+        ...     def learner(self, rng):
+        ...         return Unclipped(self)
+        """
         return Learner(self)
 
 
 class Learner:
-    """Double DQN (van Hasselt and others, 2016), with a target that is a running mean."""
+    """Double DQN (van Hasselt and others, 2016), with a target that is a running mean.
+
+    For another learning rule, override `update`, and return the subclass from `QNetwork.learner`.
+
+    Parameters
+    ----------
+    network : QNetwork
+        Its `q` is trained in place.
+
+    Attributes
+    ----------
+    reward_limit : float
+        Rewards are clipped at this, as in DQN, so that a source's 100 does not drown a step's cost.
+    single_threaded : bool
+        Whether it learns on one thread, which is quicker for a small network.
+    best : QNetwork
+        The one that is saved to play. It is the target, which plays more steadily than `network`.
+    networks, optimisers : dict
+        All that is saved, under these keys, so that a run can be resumed.
+
+    Examples
+    --------
+    >>> class Myopic(Learner):
+    ...     def update(self, batch, settings, updates):
+    ...         return super().update(batch._replace(discounts=0 * batch.discounts), settings, 0)
+    """
 
     reward_limit = 3.0
-    """Rewards are clipped, as in DQN, so that a source's 100 does not drown the cost of a step."""
     single_threaded = True
 
     def __init__(self, network: QNetwork) -> None:
         self.network, self.target = network, copy.deepcopy(network)
         self.best = self.target
-        """The network that is saved to play. The target plays more steadily than the other."""
         self.networks = {"network": network, "target": self.target}
-        """These and the `optimisers` are saved under their keys, so that a run can be resumed."""
         self.optimisers = {"adam": torch.optim.Adam(network.q.parameters(), fused=True)}
 
     def update(self, batch: ReplayBatch, settings: TrainingSettings, updates: int) -> float:
-        """Learn from one batch, after `updates` earlier ones. Returns the loss."""
+        """Learn from one batch.
+
+        Parameters
+        ----------
+        batch : ReplayBatch
+            `states` and `later_states` are (batch, features); `actions`, `rewards` and `discounts`
+            are (batch,).
+        settings : TrainingSettings
+        updates : int
+            How many there have been before this one.
+
+        Returns
+        -------
+        float
+            The loss.
+        """
         states, actions, rewards, discounts, later = batch.tensors(self.network.device)
         with torch.no_grad():
             choices = self.network(later).argmax(dim=1, keepdim=True)

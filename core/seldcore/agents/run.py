@@ -12,19 +12,14 @@ from gymnasium.vector import VectorEnv
 
 from seldcore.agents import checkpoints, run_files
 from seldcore.agents.run_files import SETTINGS, WEIGHTS, Metrics
-from seldcore.agents.run_options import (
-    comparisons,
-    options_of_game,
-    replaced,
-    storable,
-    with_layout,
-)
+from seldcore.agents.run_options import comparisons, options_of_game, storable, with_layout
 from seldcore.agents.settings import LIVE_SETTINGS, PRESETS, TrainingSettings, training_settings
 from seldcore.agents.training import Counts, Trainer
 from seldcore.agents.training_environments import Wrapped, options_of_env
 from seldcore.errors import InputError
 from seldcore.files import PathLike, explaining_writes
 from seldcore.navigation.games.registry import as_stored
+from seldcore.navigation.options import replaced
 from seldcore.outputs import FileInTheWay, FileInUse
 
 SAVE_EVERY_S = 2.0

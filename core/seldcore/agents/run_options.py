@@ -9,9 +9,10 @@ import numpy as np
 
 from seldcore.errors import InputError
 from seldcore.navigation.environment import OtoWorld
-from seldcore.navigation.games.registry import USUAL_GAME, game_name, make_game
+from seldcore.navigation.games.registry import USUAL_GAME, game_name, make_game, with_game
 from seldcore.navigation.layouts import PLACES
 from seldcore.navigation.loops import ALL_TALKERS, is_builtin
+from seldcore.navigation.options import replaced
 from seldcore.navigation.scene_files import with_saved_game
 from seldcore.navigation.settings import Rules, Senses
 from seldcore.simulation.room_files import ROOM_OPTIONS, make_room, room_table
@@ -19,20 +20,6 @@ from seldcore.simulation.room_files import ROOM_OPTIONS, make_room, room_table
 TRAINING_AIDS = {"dense_reward": 1.0}
 """On in training unless it is told otherwise, and not part of what an agent is tested on."""
 
-_T60 = ("t60", "t60_s")
-_SURFACES = ("walls", "floor", "ceiling")
-_PLAN = ("size", "corners", "position", "source_positions")
-_OUTDATES = {
-    "room": (*ROOM_OPTIONS, *_PLAN),
-    "n_sources": ("source_positions",),
-    "source_positions": ("n_sources",),
-    **dict.fromkeys(("size", "corners"), _PLAN),
-    **dict.fromkeys(_SURFACES, _T60),
-    **dict.fromkeys(
-        (*_T60, "absorption", "material"), (*_T60, *_SURFACES, "absorption", "material")
-    ),
-}
-"""For an option that is given anew, the kept options that would contradict it."""
 _AGENTS_OWN = (*Senses().values(), "sounds", "step_m", "turn_deg", "slip")
 """The options that an agent takes with it into another game."""
 
@@ -51,24 +38,18 @@ def overridden(kept: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, A
     return replaced(kept, given)
 
 
-def replaced(kept: Mapping[str, Any], given: dict[str, Any]) -> dict[str, Any]:
-    """Both sets of options, less those that are `kept` and would contradict one that is `given`."""
-    outdated = {old for name in given for old in _OUTDATES.get(name, ())}
-    return {name: value for name, value in kept.items() if name not in outdated} | given
-
-
 def storable(options: Mapping[str, Any]) -> dict[str, Any]:
     """Plain values, with a room file spelled out and paths that hold from any working folder."""
     plain = with_saved_game(options, keep_defaults=False)
-    brought = make_game(plain.get("game")).default_options
+    if "room" in plain:
+        whole = with_game(plain)
+        room = make_room(plain.pop("room"), **{name: whole.get(name) for name in ROOM_OPTIONS})
+        plain = {name: plain[name] for name in plain if name not in ROOM_OPTIONS} | room_table(room)
     if "game" in plain:
         plain["game"] = game_name(plain["game"])
-    if plain.get("head") not in (None, "", "computed", "none"):
-        plain["head"] = str(Path(plain["head"]).absolute())
-    if "room" in plain:
-        given = {name: brought[name] for name in ROOM_OPTIONS if name in brought}
-        given = replaced(given, {name: plain.pop(name) for name in ROOM_OPTIONS if name in plain})
-        plain |= room_table(make_room(plain.pop("room"), **given))
+    if "head" in plain:
+        head = Senses(head=plain["head"]).head
+        plain["head"] = head if head in ("", "computed") else str(Path(head).absolute())
     sounds = plain.get("sounds", [])
     sounds = sounds if isinstance(sounds, list | tuple) else [sounds]
     try:

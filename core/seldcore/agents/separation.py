@@ -30,7 +30,29 @@ _NOTE = "A=PCM,T=seldviz separate"
 
 @runtime_checkable
 class Separating(Protocol):
-    """What a `QNetwork` adds in order to separate. Spectra are (excerpts, 2, frames, bins)."""
+    """The three methods that a `QNetwork` adds in order to separate. It need not inherit them.
+
+    Examples
+    --------
+    This one gives each source an equal share of the sound.
+
+    >>> from seldcore.agents.networks import QNetwork
+    >>> class EqualShares(QNetwork):
+    ...     def __init__(self, body):
+    ...         super().__init__(body)
+    ...         self.q = torch.nn.Linear(2, 4)
+    ...
+    ...     def stft_at(self, sample_rate):
+    ...         return Stft.at(sample_rate)
+    ...
+    ...     def estimate_sources(self, spectra, hertz, count, own):
+    ...         return count
+    ...
+    ...     def images(self, spectra, hertz, count):
+    ...         return torch.stack([spectra / count] * count, dim=1)
+    >>> separate_observations(EqualShares(Body()), np.ones((5, 2, 800), np.float32)).shape
+    (5, 2, 2, 800)
+    """
 
     body: Body
 
@@ -38,13 +60,42 @@ class Separating(Protocol):
     def device(self) -> torch.device: ...
 
     def stft_at(self, sample_rate: int) -> Stft:
-        """The transform in which it separates sound of that rate."""
+        """The transform in which it separates sound of `sample_rate` hertz."""
 
     def estimate_sources(self, spectra: Tensor, hertz: np.ndarray, count: int, own: bool, /) -> Any:
-        """Whatever `images` needs to know of `count` sources, heard with its `own` ears or any."""
+        """Find out whatever `images` needs to know of the sources, such as their delays.
+
+        Parameters
+        ----------
+        spectra : complex Tensor, shape (excerpts, 2, frames, bins)
+            Left ear first.
+        hertz : ndarray, shape (bins,)
+            Each bin's frequency.
+        count : int
+            How many sources there are.
+        own : bool
+            Whether the sound is from the agent's own ears, and not from any pair of microphones.
+
+        Returns
+        -------
+        object
+            It is passed to `images` as `found`.
+        """
 
     def images(self, spectra: Tensor, hertz: np.ndarray, found: Any) -> Tensor:
-        """Each source's share of the spectra, (excerpts, sources, 2, frames, bins)."""
+        """Each source's share of the spectra.
+
+        Parameters
+        ----------
+        spectra, hertz
+            As for `estimate_sources`.
+        found : object
+            What that returned.
+
+        Returns
+        -------
+        complex Tensor, shape (excerpts, sources, 2, frames, bins)
+        """
 
 
 def separated_spectra(network: Separating, spectra: Tensor) -> Tensor:

@@ -17,6 +17,7 @@ from seldcore.agents.separation import Separating, separate_observations
 from seldcore.agents.settings import TrainingSettings
 from seldcore.agents.variety import VARIED_ROOMS, varied_sounds
 from seldcore.errors import InputError
+from seldcore.navigation.games import make_game
 from seldcore.navigation.layouts import PLACES
 from seldcore.navigation.loops import load_loops
 from seldcore.navigation.settings import Senses, chosen_settings
@@ -67,10 +68,12 @@ class TrainingEnvironments:
             made_up = varied_sounds(settings.varied_sounds, rate, settings.seed)
             options["sounds"] = [*load_loops(options.get("sounds"), rate).values(), *made_up]
         bare = {name: options[name] for name in options.keys() - {*ROOM_OPTIONS, *PLACES}}
+        counts = make_game(options.get("game")).source_counts
         others = [
             VectorOtoWorld(count, **bare | changes)
             for share, changes in VARIED_ROOMS
             if settings.varied_rooms and (count := round(share * settings.rooms))
+            if changes.get("n_sources", counts[0]) in counts
         ]
         rooms = settings.rooms - sum(other.num_envs for other in others)
         own = VectorOtoWorld(rooms, **options) if env is None else _vector_of(env, rooms)

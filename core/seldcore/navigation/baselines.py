@@ -101,4 +101,4 @@ BASELINES: dict[str, Callable[[int], Agent]] = {
     "rule": lambda seed: RuleAgent(),
     "oracle": lambda seed: OracleAgent(),
 }
-"""For each lower-case name, what makes that agent from a seed."""
+"""For each name, in any case, what makes that agent from a seed."""

@@ -60,16 +60,79 @@ class OtoWorld(gymnasium.Env):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
+        """Start an episode, on a new layout and with new sounds.
+
+        Parameters
+        ----------
+        seed : int, optional
+            Decides this episode and all that follow it.
+        options : dict, optional
+            For this episode alone: `position` (x, y) and `source_positions` (sources, 2) in metres,
+            and `heading_deg`, counter-clockwise from +x.
+
+        Returns
+        -------
+        observation : ndarray of float32, shape (channels, samples), or dict
+            A dictionary holds that as `sound`, beside the `cue` (samples,) or the `pose` (3,).
+        info : dict
+            With the keys that the class describes.
+
+        Examples
+        --------
+        >>> env = OtoWorld(sounds=["siren"])
+        >>> env.reset(seed=0, options={"position": (1, 2)})[1]["position"]
+        array([1., 2.])
+        """
         super().reset(seed=seed)
         self.episodes.reset(0, self.np_random, seed is not None, options)
         return self._observe()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Play one action, and listen for `observation_s` seconds.
+
+        Parameters
+        ----------
+        action : int
+            0 (forward), 1 (backward), 2 (turn right) or 3 (turn left), or a game's own.
+
+        Returns
+        -------
+        observation : ndarray of float32, shape (channels, samples), or dict
+            As `reset` gives it.
+        reward : float
+        terminated : bool
+            Whether the game is won or lost. `info["won"]` says which.
+        truncated : bool
+            Whether it has run out of steps.
+        info : dict
+
+        Examples
+        --------
+        >>> env = OtoWorld(sounds=["siren"], heading_deg=0)
+        >>> _ = env.reset(seed=0)
+        >>> sound, reward, terminated, truncated, info = env.step(3)
+        >>> reward, float(info["heading_deg"])
+        (-0.5, 30.0)
+        """
         rewards, ended, out_of_steps = self.episodes.step(action)
         observation, info = self._observe()
         return observation, float(rewards[0]), bool(ended[0]), bool(out_of_steps[0]), info
 
     def render(self) -> np.ndarray | None:
+        """Draw the room from above, with x to the right and y upwards.
+
+        Returns
+        -------
+        ndarray of uint8, shape (480, 480, 3), or None
+            None unless the environment was made with `render_mode="rgb_array"`.
+
+        Examples
+        --------
+        >>> env = OtoWorld(render_mode="rgb_array", sounds=["siren"])
+        >>> _ = env.reset(seed=0)
+        >>> env.render().shape
+        (480, 480, 3)
+        """
         from seldcore.navigation.picture import picture
 
         return picture(self.world, 0) if self.render_mode else None

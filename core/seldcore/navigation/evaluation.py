@@ -172,9 +172,10 @@ def _play_wrapped(env: gymnasium.Env, agent: Agent, observation: Any) -> tuple[i
 def _named_agent(name: str, seed: int, options: dict[str, Any]) -> tuple[Agent, dict[str, Any]]:
     """The agent, and the environment's options under which it is to play."""
     own = re.fullmatch(r"[\w.]+:[\w.]+", name) and not Path(name).exists()
-    if own or name.lower() in BASELINES:
+    baselines = {key.lower(): make for key, make in BASELINES.items()}
+    if own or name.lower() in baselines:
         # A seed of its own, or its actions would echo the draws that made the layout.
-        agent = users_agent(name) if own else BASELINES[name.lower()](seed + 2**32)
+        agent = users_agent(name) if own else baselines[name.lower()](seed + 2**32)
         return agent, getattr(agent, "env_options", {}) | options
     if name.lower() == "pretrained":
         name = "pretrained"

@@ -9,7 +9,7 @@ _WIDTHS = (100, 1000)
 """How many states each step keeps, at the first try and at the second."""
 _DEEPEST = 500
 _CELL_M = 0.3
-"""States in which everything stands this near, and the agent faces the same way, count as one."""
+"""States in which everything stands this near, and the agent faces along one line, count as one."""
 
 
 def search_game(world: World, game: GoalGame) -> list[int]:
@@ -36,6 +36,7 @@ def _beam_search(world: World, game: GoalGame, width: int) -> tuple[list[int], b
             return lines[out_of_steps.argmax()].tolist(), False
         places = np.column_stack([beam.position, beam.sources.reshape(len(lines), -1)]) / _CELL_M
         cells = np.column_stack([places, beam.heading_deg % 180 / world.rules.turn_deg]).round()
+        # Irrational weights give each row one number of its own, which is quicker to sort.
         keys = cells @ np.sqrt(np.arange(cells.shape[1]) + np.pi)
         kept = ranked[np.sort(np.unique(keys[ranked], return_index=True)[1])[:width]]
     return lines[kept[0]].tolist(), False

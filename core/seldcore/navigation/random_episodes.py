@@ -116,7 +116,7 @@ class RandomEpisodes(Episodes):
             "lost": world.lost[copies],
         }
         for name in self.game.state_fields:
-            info[name] = world.game_state[name][copies]
+            info.setdefault(name, world.game_state[name][copies])
         # Lists, because Gymnasium's own vector wrappers cannot stack arrays that differ in length.
         rows = zip(info["source_positions"].tolist(), info["sounding"].tolist(), strict=True)
         for row, (places, sounding) in enumerate(rows):

@@ -62,7 +62,7 @@ def read_scene(name: PathLike, like: Scene | None = None) -> Scene:
         A room file, or a preset such as "l-shape".
     like : Scene, optional
         Gives the rules and sounds that the file leaves out. By default they are the paper's rules,
-        a marimba and a flute.
+        a marimba and a flute. The file may name a game of your own only if this is its scene.
 
     Returns
     -------
@@ -79,7 +79,7 @@ def read_scene(name: PathLike, like: Scene | None = None) -> Scene:
     with naming(path):
         # Sources without a game are the paper's game, which was the only one in version 1.
         game = table.get("game", USUAL_GAME if "sources" in table else None)
-        if game is not None and (game := game_name(StoredName(game))) != like.game:
+        if game not in (None, like.game) and (game := game_name(StoredName(game))) != like.game:
             like = like.with_game(game, np.random.default_rng(0))
         if "diffraction" not in table and like.game != USUAL_GAME:
             room = replace(room, diffraction=like.room.diffraction)
@@ -115,7 +115,10 @@ def with_saved_game(options: Mapping[str, Any], keep_defaults: bool = True) -> d
     table = read_document(room_path(given["room"]), KIND, VERSION)
     if not table.keys() & set(LAYOUT_KEYS):
         return given
-    scene = read_scene(given["room"])
+    like = Scene()
+    if "game" in given and game_name(given["game"]) == table.get("game"):
+        like = like.with_game(given["game"], np.random.default_rng(0))
+    scene = read_scene(given["room"], like)
     if "game" in given and game_name(given["game"]) in GAMES.keys() - {scene.game}:
         return given  # the saved rules and sounds are another game's
     whole = scene.env_options(places=True)

@@ -48,8 +48,8 @@ class PredatorAndPrey(ParallelEnv):
         pursuit = make_game(game)
         if not isinstance(pursuit, Pursuit):
             raise InputError(f"{game} is not a game for two; give chase or escape.")
-        if not pursuit.own_sounds:
-            options = {"sounds": "footsteps"} | options
+        if not pursuit.own_sounds and options.get("sounds") is None:
+            options["sounds"] = "footsteps"
         options |= {"game": pursuit, "other_side": not pursuit.agent_hunts}
         self._game, self._episodes = pursuit, RandomEpisodes(1, render_mode, options)
         # The prey has a hearing of its own, through which it hears the same world from its side.
@@ -86,14 +86,15 @@ class PredatorAndPrey(ParallelEnv):
         escaped = world.lost[0] or (over and rules.n_sources == 1)
         winner = "predator" if episodes.won[0] else "prey" if escaped else None
         gained_m = (before_m - self._game.distance_to_go_m(world))[0]
-        pace = float(rules.step_reward + rules.dense_reward * gained_m)
-        rewards = {"predator": pace, "prey": -pace}
+        step_reward = float(rules.step_reward + rules.dense_reward * gained_m)
+        rewards = {"predator": step_reward, "prey": -step_reward}
         for name in PLAYERS if winner else ():
             rewards[name] += rules.found_reward if name == winner else rules.lost_reward
         self.agents = [] if over else self.agents
         observations, infos = self._observe(actions, winner)
-        ends = (dict.fromkeys(PLAYERS, bool(each)) for each in (winner, over and not winner))
-        return observations, rewards, next(ends), next(ends), infos
+        ended = dict.fromkeys(PLAYERS, winner is not None)
+        out_of_steps = dict.fromkeys(PLAYERS, bool(over) and winner is None)
+        return observations, rewards, ended, out_of_steps, infos
 
     def render(self) -> np.ndarray | None:
         from seldcore.navigation.picture import picture
@@ -116,5 +117,18 @@ parallel_env = PredatorAndPrey
 
 
 def env(**options: Any) -> AECEnv:
-    """The same game for code that lets the players act in turn. It takes the same options."""
+    """The same game for code that lets the players act in turn.
+
+    Parameters
+    ----------
+    **options
+        Those of `PredatorAndPrey`.
+
+    Examples
+    --------
+    >>> players = env(game="escape", sounds=["bird"])
+    >>> players.reset(seed=0)
+    >>> players.agent_selection
+    'predator'
+    """
     return parallel_to_aec(parallel_env(**options))

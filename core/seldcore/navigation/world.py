@@ -135,6 +135,15 @@ class World:
         """A random number from 0 to 1 for each copy, decided by its seed, its step and `stream`.
 
         A game that draws from this plays the same in a fork, and in any number of copies.
+
+        Parameters
+        ----------
+        stream : int
+            From 0 up. Give each of several draws in one step its own.
+
+        Returns
+        -------
+        ndarray of float, shape (copies,)
         """
         bits = (self.seed + 1_000_003 * self.steps + 7919 * stream).astype(np.uint64)
         for factor in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):

@@ -115,9 +115,31 @@ def ambix_response(
     sample_rate: int,
     heading_deg: float = 0.0,
 ) -> np.ndarray:
-    """The (frames, channels) float32 AmbiX impulse response between two (x, y, z) in the room.
+    """The AmbiX impulse response between two points of a room.
 
-    The direct sound has a gain of 1 / distance, and comes `LEAD` samples after its time of flight.
+    Parameters
+    ----------
+    room : Room
+    source, listener : array_like, shape (3,)
+        x, y and the height above the floor, in metres.
+    order : int
+        The Ambisonic order.
+    sample_rate : int
+        In hertz.
+    heading_deg : float
+        The way that the microphone faces, counter-clockwise from +x.
+
+    Returns
+    -------
+    ndarray of float32, shape (frames, (order + 1) ** 2)
+        In ACN order with SN3D. The direct sound has a gain of 1 / distance, and comes 40 samples
+        (`LEAD`) after its time of flight.
+
+    Examples
+    --------
+    >>> response = ambix_response(Room(), (4.43, 1, 1.5), (1, 1, 1.5), order=1, sample_rate=8000)
+    >>> response.shape[1], int(response[:, 0].argmax())  # 10 ms of flight, and the lead
+    (4, 120)
     """
     for name, point in (("source", source), ("listener", listener)):
         x, y, z = np.asarray(point, dtype=float).tolist()

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from seldcore.localisation.settings import LocateSettings
+from seldcore.navigation.baselines import BASELINES
 from seldcore.navigation.scenes import Scene
 from seldcore.settings import Settings, redeclared, setting
 from seldviz.gui.lessons.scripted_scene import ScriptedScene
@@ -43,7 +44,7 @@ class WorldSetup(Settings):
         "you",
         "Driver",
         "Who steers the agent.",
-        choices=("you", "random", "oracle", "pretrained", "learner"),
+        choices=("you", *map(str.lower, BASELINES), "pretrained", "learner"),
     )
     speed: int = redeclared(Pace, "speed")
     train: bool = setting(False, "Train", "Train an agent for as long as steps ask for it.")

@@ -151,7 +151,8 @@ class WorldStepSetup(QObject):
             self._raced, steps = model.scene, counted(model.steps, "step")
             pilot = self.page.pilot
             if pilot.driver != YOU or YOU not in self.results:  # a person remembers the way
-                self.results[pilot.driver] = steps if model.outcome == "won" else "unfinished"
+                results = {"won": steps, "lost": "lost"}
+                self.results[pilot.driver] = results.get(model.outcome, "unfinished")
             if self._racing:
                 pilot.set_playing(False)
             self.scored.emit()

@@ -15,7 +15,7 @@ from seldcore.navigation.world import World, WorldState
 from seldcore.simulation.floor_plans import clearance_m
 from seldcore.simulation.rooms import Room
 
-_DOORSTEP_M, _FROM_DOOR_M, _FROM_WALLS_M = 0.5, 4, 1.2
+_INSIDE_DOOR_M, _FROM_DOOR_M, _FROM_WALLS_M = 0.5, 4, 1.2
 
 
 @register_game("echo")
@@ -74,6 +74,6 @@ def way_out(room: Room) -> np.ndarray:
     walls = room.walls if isinstance(room.walls, tuple) else ()
     door = int(np.argmax([0.0 if isinstance(wall, str) else wall for wall in walls] or [0]))
     start, end = np.array(room.corners)[[door, (door + 1) % len(room.corners)]]
-    across = (end - start)[::-1] * (-1, 1) * _DOORSTEP_M / math.dist(start, end)
+    across = (end - start)[::-1] * (-1, 1) * _INSIDE_DOOR_M / math.dist(start, end)
     sides = (start + end) / 2 + np.array([across, -across])
     return max(sides, key=lambda point: clearance_m(room.faces, *point))

@@ -80,11 +80,34 @@ class Game:
             )
 
     def is_fair(self, room: Room, rules: Rules, layout: WorldState) -> bool:
-        """Whether an episode may start from a random layout. If not, another is drawn."""
+        """Whether an episode may start from a random layout. If not, another is drawn.
+
+        Parameters
+        ----------
+        room : Room
+        rules : Rules
+        layout : WorldState
+            Its `position` (2,) and `sources` (sources, 2) are in metres.
+
+        Returns
+        -------
+        bool
+            If 60 layouts in a row are rejected, the last is played all the same.
+        """
         return True
 
     def begin_episode(self, world: World, copy: int) -> None:
-        """Set up one copy, in which everything has just been placed. Draw from `world.seed`."""
+        """Set up one copy, in which everything has just been placed. Draw from `world.seed`.
+
+        An override calls this too, since it draws the sources' levels and pauses.
+
+        Parameters
+        ----------
+        world : World
+            Changed in place.
+        copy : int
+            The row of the world's arrays. The other rows are in the middle of their episodes.
+        """
         rules = world.rules
         if rules.loudness_spread_db or rules.pause_steps:
             levels, phases = np.random.default_rng(world.seed[copy]).random((2, rules.n_sources))
@@ -92,7 +115,12 @@ class Game:
             world.call_phase[copy] = phases * (rules.call_steps + rules.pause_steps)
 
     def cued_sources(self, world: World) -> np.ndarray:
-        """The source from which each copy's cue is taken when its episode begins."""
+        """The source from which each copy's cue is taken when its episode begins.
+
+        Returns
+        -------
+        ndarray of int, shape (copies,)
+        """
         return np.zeros(len(world.steps), int)
 
     def source_roles(self, world: World) -> dict[int, str]:
@@ -100,15 +128,35 @@ class Game:
         return {}
 
     def hearing_rule(self, rules: Rules, senses: Senses) -> "Agent":
-        """The agent that plays this game by a simple rule, from the observation alone."""
+        """The agent that plays this game by a simple rule, from the observation alone.
+
+        Returns
+        -------
+        Agent
+            Anything with `reset()` and `act(observation)`. It plays under the name "rule".
+        """
         return Homing(rules, senses)
 
     def act(self, world: World, actions: np.ndarray) -> None:
-        """Carry out each copy's action, and count the step."""
+        """Carry out each copy's action, and count the step.
+
+        Parameters
+        ----------
+        world : World
+            Changed in place. An override calls `World.move_agents` once, which counts the step.
+        actions : ndarray of int, shape (copies,)
+            Indices into `action_names`.
+        """
         world.move_agents(actions)
 
     def set_calls(self, world: World) -> None:
-        """Set `world.calling` in all copies, after each action and whenever an episode begins."""
+        """Say which sources call, after each action and whenever an episode begins in any copy.
+
+        Parameters
+        ----------
+        world : World
+            Its `calling`, bool of shape (copies, sources), is set in place.
+        """
         rules = world.rules
         if rules.pause_steps:
             period = rules.call_steps + rules.pause_steps
@@ -127,7 +175,12 @@ class Game:
             world.course_deg[stopped] += _REBOUND_DEG
 
     def is_lost(self, world: World) -> np.ndarray:
-        """Which copies have lost with this step, as booleans. A loss outweighs a win."""
+        """Which copies have lost, once everything has moved. A loss outweighs a win.
+
+        Returns
+        -------
+        ndarray of bool, shape (copies,)
+        """
         return world.lost
 
     def judge(self, world: World, before_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -159,9 +212,25 @@ class Game:
         return rewards, np.logical_not(world.sounding.any(axis=1))
 
     def step(self, world: World, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Play one action in each copy. Returns the rewards, wins and step limits reached.
+        """Play one action in each copy: `act`, `set_calls`, `move_sources`, `is_lost`, `judge`.
 
-        The losses are in `world.lost`.
+        Parameters
+        ----------
+        world : World
+            Changed in place. Afterwards `world.lost` says which copies have lost.
+        actions : ndarray of int, shape (copies,)
+            Indices into `action_names`.
+
+        Returns
+        -------
+        rewards : ndarray of float, shape (copies,)
+        won, out_of_steps : ndarray of bool, shape (copies,)
+
+        Examples
+        --------
+        >>> from seldcore.navigation.scenes import Scene
+        >>> Game().step(Scene().world(), np.array([0]))
+        (array([-0.5]), array([False]), array([False]))
         """
         before_m = world.distances_m()
         self.act(world, actions)

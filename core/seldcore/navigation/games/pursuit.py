@@ -15,7 +15,7 @@ _LOOK_AHEAD_M = 1.5
 _WARY_WITHIN_M = 3.0
 """Prey that has a goal heeds the predator only this near."""
 _TURNING_GAIN = 0.3
-"""Feet that only turn are this much quieter than feet that walk."""
+"""The amplitude of footsteps after a turn, as a share of that after a move."""
 
 
 class Pursuit(GoalGame):
@@ -82,16 +82,15 @@ class Pursuit(GoalGame):
         copies, courses = len(world.steps), len(_COURSES_DEG)
         tried = world.take(np.arange(copies).repeat(courses))
         tried.sounding[:, 1:] = False
-        tried.move_sources(np.tile(_COURSES_DEG, copies)[:, None], world.rules.source_step_m)
+        courses_deg = np.tile(_COURSES_DEG, copies)
+        tried.move_sources(courses_deg[:, None], world.rules.source_step_m)
         places = tried.sources[:, 0].copy()
-        best = (
-            self._dislike(tried, np.tile(_COURSES_DEG, copies)).reshape(copies, -1).argmin(axis=1)
-        )
+        best = self._cost_m(tried, courses_deg).reshape(copies, -1).argmin(axis=1)
         world.sources[:, 0] = places[np.arange(copies) * courses + best]
         world.course_deg[:, 0] = _COURSES_DEG[best]
 
-    def _dislike(self, tried: World, course_deg: np.ndarray) -> np.ndarray:
-        """How bad the built-in opponent finds the place that each course has led it to."""
+    def _cost_m(self, tried: World, course_deg: np.ndarray) -> np.ndarray:
+        """The cost of the place to which each course has led the opponent. It takes the lowest."""
         place = tried.sources[:, 0]
         apart_m = tried.ways_m(place, tried.position)
         if not self.hunts(tried.rules):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from seldcore.errors import InputError
+from seldcore.navigation.options import replaced
 
 if TYPE_CHECKING:
     from seldcore.navigation.games.find import Game
@@ -26,21 +27,31 @@ def register_game(name: str) -> Callable[[Kind], Kind]:
     Parameters
     ----------
     name : str
-        In lower case, with hyphens between its words.
+        It is kept in lower case, with hyphens between its words.
+
+    Examples
+    --------
+    >>> @register_game("tag")  # doctest: +SKIP
+    ... class Tag(GoalGame):
+    ...     "Reach the sound."
     """
 
     def register(kind: Kind) -> Kind:
-        GAMES[name] = kind
+        GAMES[_folded(name)] = kind
         return kind
 
     return register
+
+
+def _folded(name: str) -> str:
+    return name.strip().lower().replace("_", "-").replace(" ", "-")
 
 
 def make_game(game: Any = None) -> "Game":
     """A game from a registered name, "module:Class", its class or itself. None gives `find`."""
     if game is None or isinstance(game, str):
         name = game or USUAL_GAME
-        game = GAMES.get(name.strip().lower().replace("_", "-").replace(" ", "-"))
+        game = GAMES.get(_folded(name))
         if game is None and ":" not in name:
             raise InputError(f"{name} is not a game; give {', '.join(GAMES)} or module:Class.")
         if game is None and isinstance(name, StoredName):
@@ -84,10 +95,10 @@ def with_game(options: Mapping[str, Any]) -> dict[str, Any]:
     """The environment's options over those that their game brings, with `game` as an object."""
     given = {name: value for name, value in options.items() if value is not None}
     game = make_game(given.get("game"))
-    brought = dict(game.default_options)
-    if "source_positions" in given:
-        brought.pop("n_sources", None)
-    return brought | given | {"game": game}
+    # Sound bends in a game that says so, whichever room it is played in.
+    bending = {"diffraction": game.default_options.get("diffraction")}
+    options = bending | replaced(game.default_options, given) | {"game": game}
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def as_stored(options: Mapping[str, Any]) -> dict[str, Any]:
