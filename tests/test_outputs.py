@@ -3,6 +3,7 @@
 import os
 import pickle
 import shutil
+import time
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,14 @@ import platformdirs
 import pytest
 import soundfile
 
-from seldcore import outputs
+from seldcore import Recording, locate, open_recording, outputs
 from seldcore.audio.capture import Capture
 from seldcore.audio.writing import write_wav
 from seldcore.localisation.pipeline import Pipeline
 from seldcore.localisation.settings import PRESETS, save_settings
 from seldcore.outputs import FileInTheWay, FileInUse, Output, Purpose, atomic_write
+from seldcore.projects.exports import export
+from seldcore.projects.project import Project, load_project, save_project
 from seldviz.cli.main import main
 from tests.projects.scene import RATE, scene, track
 
@@ -263,3 +266,66 @@ def test_training_goes_on_while_its_files_are_held_and_then_catches_up(holding):
             holding.clear()
     assert len(Path("run/metrics.csv").read_text().splitlines()) == 3
     assert len(read_checkpoint("run/weights.safetensors")[0]["history"]) == 2
+
+
+def test_an_edited_result_is_kept_after_its_folder_is_renamed(capsys):
+    assert run("locate take.wav -o found") == 0
+    lines = Path("found/take.csv").read_text().splitlines(keepends=True)
+    time.sleep(0.02)  # A file's time of change is coarser than the log's clock.
+    Path("found/take.csv").write_text("".join(lines[:-5]))
+    Path("found").rename("checked")
+    before = held("checked")
+    assert run("locate take.wav -o checked") == run("locate day2/take.wav -o checked") == 2
+    assert held("checked") == before
+
+
+def test_a_project_is_not_replaced_by_another_recordings():
+    in_memory = [Recording(soundfile.read(name)[0], RATE) for name in ("take.wav", "day2/take.wav")]
+    for name, (first, second) in [
+        ("files.seldviz", map(open_recording, ("take.wav", "day2/take.wav"))),
+        ("memory.seldviz", in_memory),
+    ]:
+        save_project(name, Project(first))
+        save_project(name, Project(first, span=(0, 1)))
+        save_project(name, load_project(name))
+        with pytest.raises(FileInTheWay, match="another recording"):
+            save_project(name, Project(second))
+        assert load_project(name).span == (0, 1)
+
+
+def test_beams_of_another_recording_in_memory_are_kept():
+    first, second = (
+        locate(Recording(gain * soundfile.read("take.wav")[0], RATE)) for gain in (1, 0.5)
+    )
+    export("beams", first, "sources")
+    export("beams", first, "sources")
+    with pytest.raises(FileInTheWay):
+        export("beams", second, "sources")
+
+
+def test_our_file_stays_ours_after_replacements_that_failed(monkeypatch):
+    def write(text):
+        with atomic_write("notes.txt", NOTES) as temporary:
+            temporary.write_text(text)
+
+    def refuse(*_):
+        raise PermissionError
+
+    write("first")
+    Path("notes.txt").chmod(0o600)
+    with monkeypatch.context() as patched:
+        patched.setattr(outputs, "_replace", refuse)
+        for text in ("second", "third"):
+            with pytest.raises(FileInUse):
+                write(text)
+    write("fourth")
+    assert Path("notes.txt").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_stale_part_that_is_edited_during_the_work_is_kept():
+    with outputs.writing_parts(Output("parts"), ".*", NOTES) as temporary_for:
+        temporary_for("old.txt").write_text("ours")
+    with outputs.writing_parts(Output("parts"), ".*", NOTES) as temporary_for:
+        temporary_for("new.txt").write_text("ours")
+        Path("parts/old.txt").write_text("now the user's")
+    assert Path("parts/old.txt").read_text() == "now the user's"

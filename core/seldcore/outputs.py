@@ -8,6 +8,7 @@
 
 import os
 import re
+import shutil
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -20,7 +21,7 @@ import tomli_w
 
 from seldcore.errors import InputError
 from seldcore.files import PathLike, document_table, explaining_writes, write_rows
-from seldcore.write_log import Write, log_write, writes_of, writes_to
+from seldcore.write_log import Write, is_older_than_log, logging_write, writes_of, writes_to
 
 _RETRY_WAITS_S = (0.02, 0.05, 0.1, 0.3, 0.5)
 _HEAD_BYTES, _MAX_LINE_BYTES = 2**20, 2**26
@@ -51,7 +52,7 @@ class Purpose:
     name: str
     """Such as "Audacity labels". The write log keeps it, so it must not change between releases."""
     recognises: Callable[[Path], bool] = lambda file: False
-    """Whether a file that the log does not know, such as an earlier release's, is surely ours."""
+    """Whether a file that is older than the log, such as an earlier release's, is surely ours."""
     irreplaceable: str = ""
     """Why not even our own earlier file may be replaced, if so. It follows the file's name."""
 
@@ -136,8 +137,11 @@ def atomic_write(path: PathLike, purpose: Purpose, overwrite: bool = False) -> I
             yield temporary
             if _stamp(target) != before:  # someone saved a file there meanwhile
                 require_writable(output, purpose)
-            log_write(target, temporary, Write(purpose.name, output.origin))
-            with _explaining_locks(path):
+            if target.exists():
+                with suppress(OSError):  # Some file systems have no permissions.
+                    shutil.copymode(target, temporary)
+            written = Write(purpose.name, output.origin)
+            with logging_write(target, temporary, written), _explaining_locks(path):
                 _replace(temporary, target)
         finally:
             temporary.unlink(missing_ok=True)
@@ -166,7 +170,7 @@ def writing_parts(
     """
     with explaining_writes(folder):
         stale = {
-            Path(part).name: Path(part)
+            Path(part).name: (Path(part), _stamp(Path(part)))
             for part in parts_in(folder, pattern, purpose)
             if Path(part).is_file()
             and not _is_input(part)
@@ -180,9 +184,10 @@ def writing_parts(
 
         yield temporary_for
         # These go first, as a new name may differ from an old one only in its letter case.
-        for file in stale.values():
+        for file, stamp in stale.values():
             with explaining_writes(file), _explaining_locks(file):
-                file.unlink(missing_ok=True)
+                if _stamp(file) == stamp:  # Otherwise the user has changed it meanwhile.
+                    file.unlink()
 
 
 def _why_kept(output: Output, purpose: Purpose) -> str:
@@ -201,8 +206,9 @@ def _why_kept(output: Output, purpose: Purpose) -> str:
         return ""
     if writes_to(file):
         return "has been changed since seldviz wrote it"
+    # A newer file that the log does not know may be an edited copy of one of ours.
     with suppress(InputError):
-        if purpose.recognises(file):
+        if is_older_than_log(file) and purpose.recognises(file):
             return ""
     return f"exists, and is not known to be {purpose.name} from seldviz"
 

@@ -51,7 +51,25 @@ class Setting:
 
 
 def setting(default: Any, label: str, help: str, **limits: Any) -> Any:
-    """Declare a field of a `Settings` dataclass. `limits` are the other fields of `Setting`."""
+    """Declare a field of a `Settings` dataclass.
+
+    Parameters
+    ----------
+    default : bool, int, float or str
+        Its type is the setting's.
+    label, help : str
+        Its name in the window, and a sentence for tooltips and `--help`.
+    **limits
+        `low`, `high`, `step` and `unit` for a number, or `choices` for a word.
+
+    Examples
+    --------
+    >>> @dataclass(frozen=True)
+    ... class Wind(Settings):
+    ...     speed: float = setting(2.0, "Speed", "How hard it blows.", high=30, unit="m/s")
+    >>> Wind.declared()["speed"].allowed
+    'a number from 0 to 30 m/s'
+    """
     return dataclasses.field(
         default=default, metadata={"setting": Setting(default, label, help, **limits)}
     )

@@ -169,7 +169,7 @@ def _project(job: _RecordingJob) -> Project:
         project = load_project(job.path)
     span = project.span
     if (arguments.start, arguments.end) != (None, None):
-        span = checked_span(project.recording, arguments.start, arguments.end)
+        span = checked_span(project.recording, arguments.start, arguments.end, span)
     return replace(project, settings=locate_settings(arguments, project.settings), span=span)
 
 

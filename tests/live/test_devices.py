@@ -91,7 +91,7 @@ def test_the_command_prints_directions_and_records(loopback, tmp_path, capsys):
         flags = ["--convention=n3d", "--yaw=20", "--seconds=1.5", f"--record={tmp_path}/a.wav"]
         assert main(["listen", "quad", *flags]) == 0
     rows = np.loadtxt(capsys.readouterr().out.splitlines()[1:], delimiter=",")
-    assert np.median(rows[:, 1:], axis=0) == pytest.approx([160, 10], abs=2)
+    assert np.median(rows[:, 1:3], axis=0) == pytest.approx([160, 10], abs=2)
     assert soundfile.info(tmp_path / "a.wav").duration >= 1.5
 
 

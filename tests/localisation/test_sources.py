@@ -187,6 +187,14 @@ def test_a_live_pipeline_judges_only_new_sound_and_agrees_with_one_pass(monkeypa
     assert score(tracks, whole, 10).idf1 > 0.98
 
 
+def test_a_live_pipeline_copes_with_a_changing_number_of_candidates():
+    recording = make_scene(SceneSettings("noisy", overlap=3, duration_s=8), 1).recording
+    pipeline = Pipeline(recording, live=True)
+    for end_s in range(1, 9):
+        tracks = pipeline.run(LocateSettings(), (max(end_s - 6, 0), end_s)).tracks
+    assert score(tracks, locate(recording, start=2).tracks, 8).f20 > 0.9
+
+
 def test_the_detector_is_small_and_needs_no_torch():
     assert len(WEIGHTS_FILE.read_bytes()) < 2 * 2**20
     code = (

@@ -99,11 +99,20 @@ def origin_of(stem: str, files: Iterable[Path]) -> str:
     return hashlib.sha256(ascii([stem, *map(quick_digest, files)]).encode()).hexdigest()[:32]
 
 
+def recording_origin(recording: "Recording") -> str:
+    """The same for a `Recording`. One that has no file is known by 16 stretches of its sound."""
+    if recording.paths:
+        return origin_of(recording.stem, recording.paths)
+    starts = np.linspace(0, recording.frames, 16, endpoint=False, dtype=int).tolist()
+    sound = b"".join(recording.read(start, start + 4096, order=1).tobytes() for start in starts)
+    return origin_of(f"{recording.stem} {recording.frames} {hashlib.sha256(sound).hexdigest()}", [])
+
+
 def convention_note(convention: str, orientation: Orientation = UPRIGHT) -> str:
     """A `note` by which `open_recording` knows how to read the file, and asks no question."""
     mode = convention if convention in CONVENTIONS else "capsules"
-    stance = " ".join(map(str, orientation.values().values()))
-    return f"A=PCM,T=seldviz; Rec Mode={mode}; seldviz orientation={stance}"
+    mounting = " ".join(map(str, orientation.values().values()))
+    return f"A=PCM,T=seldviz; Rec Mode={mode}; seldviz orientation={mounting}"
 
 
 def write_wav(
@@ -136,5 +145,7 @@ def write_wav(
     >>> write_wav("silence.wav", np.zeros((48_000, 4)), 48_000)
     """
     channels = samples.shape[1] if samples.ndim > 1 else 1
+    if samples.dtype.kind == "i":
+        samples = samples / -float(np.iinfo(samples.dtype).min)
     with atomic_write(path, purpose, overwrite) as temporary, temporary.open("wb") as file:
         WavWriter(file, channels, sample_rate, note).write(samples)

@@ -29,6 +29,9 @@ _MOTION = re.compile(r"velocity|speed|^ang.*vel|^(az|el).*(dir|end|stop|rate)|^(
 _SKIPPED_SOURCE_NUMBERS = 10
 """How many numbers the source column of a DCASE file is taken to leave out, at most."""
 
+_MOST_METRES = 30
+"""A larger number is not taken for a distance or a coordinate in metres."""
+
 _COLUMNS = {
     "source": (
         *("source", "source_id", "source_idx", "source_index", "source_number"),
@@ -204,7 +207,10 @@ def _may_end_in_distance(table: Table) -> bool:
     only_fifth_has_decimals = (fifth % 1).any() and not (fourth % 1).any()
     # A source that moves at a fixed distance passes through many whole azimuths.
     circles = len(sources) > _SKIPPED_SOURCE_NUMBERS and fifth.min() == fifth.max() > 0
-    return bool(not numbered or (sources % 1).any() or only_fifth_has_decimals or circles)
+    on_a_grid = sources.any() and not (sources % 10).any() and fifth.max() <= _MOST_METRES
+    return bool(
+        not numbered or on_a_grid or (sources % 1).any() or only_fifth_has_decimals or circles
+    )
 
 
 def _dialect_by_header(table: Table) -> str:
@@ -230,7 +236,11 @@ def _dialect_by_shape(table: Table) -> str:
     width = first.shape[1]
     if width in (5, 6) and np.isnan(first[:, 0]).mean() > 0.5:
         return "dcase2019-events"
-    if width not in (4, 5, 6, 7) or (first[:, :2] % 1 > 0).any():
+    # These look like onsets and offsets in whole seconds, and not like frames and classes.
+    spans = (
+        width == 4 and (first[:, 1] > first[:, 0]).all() and not (np.diff(first[:, 1]) == 0).any()
+    )
+    if width not in (4, 5, 6, 7) or (first[:, :2] % 1 > 0).any() or spans:
         raise InputError(
             f"{table.path} has no header, and its {width} columns are in no DCASE layout; "
             "name them as docs/evaluation.md does."
@@ -239,14 +249,29 @@ def _dialect_by_shape(table: Table) -> str:
         return {4: "dcase2019", 5: "dcase2020", 7: "dcase2024-xyz"}[width]
 
     # The last three columns are either x, y and z, or whole degrees and a distance.
-    if (np.abs(first[:, 3:]) > 2).any():
-        return "starss23"
     table.columns = {f"column {n}": table.margin + n - 1 for n in (4, 5, 6)}
     last = np.column_stack([table.numbers(name) for name in table.columns])
     whole = not (last[:, :2] % 1).any()
-    if np.abs(last).max() > 2 or (whole and last[:, 2].min() > 1):
+    largest = np.abs(last).max()
+    if (
+        largest > 2
+        and last[:, 1].min() > 0
+        and last[:, 2].any()
+        and np.isin(last[:, 2], (0, 1)).all()
+    ):
+        raise InputError(
+            f"{table.path} may end in azimuth, distance and an on-screen flag, with no elevation; "
+            "if it has one, add the header frame,class,source,azimuth,elevation,distance."
+        )
+    if largest > _MOST_METRES or (
+        whole and (last[:, 2].min() > 1 or (largest > 2 and last[:, 2].min() >= 0))
+    ):
         return "starss23"
-    if not whole or last[:, 2].min() <= 0:
+    if (
+        (not whole and largest <= 2)
+        or last[:, 2].min() < 0
+        or (largest <= 2 and last[:, 2].min() == 0)
+    ):
         return "dcase2020-xyz"
     raise InputError(
         f"{table.path} may hold x, y and z or angles and a distance; add the header "

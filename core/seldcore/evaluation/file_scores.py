@@ -72,6 +72,12 @@ def score_files(
     found = read_annotation(estimates, four_column_frame_s) if estimates else None
     tracks = found.tracks if found else []
     true = read_annotation(reference, four_column_frame_s)
+    numbered = [each for each in (found, true) if each and each.frame_s]
+    if numbered and four_column_frame_s not in (None, *(each.frame_s for each in numbered)):
+        raise InputError(
+            f"A frame length can be given only for four columns, and these {numbered[0].dialect} "
+            "files have frames of 100 ms; leave it out, or give times in a time_s column."
+        )
     source = "given"
     if audio := audio_beside(reference):
         file = AudioFile(audio)

@@ -31,6 +31,7 @@ Task = tuple[Path, LocateSettings]
 _WORTH_WORKERS_S = 6000
 """Trials times seconds of sound. A smaller search on one file ends before workers would start."""
 
+_FILES_KEPT_WHOLE = 20
 _examples: dict[str, dict[Path, Example]] = {}
 """What this process has mapped, for each search that is using it as a worker."""
 
@@ -206,8 +207,9 @@ def _score(key: str, opener: Opener, settings: LocateSettings, file: Path) -> Sc
     try:
         return examples[file].score(settings)
     finally:
-        # Trials need only the maps, and a folder can hold more files than may be open at once.
-        examples[file].pipeline.recording.close()
+        # A folder can hold more files than may be open at once, or than memory has room for.
+        if len(examples) > _FILES_KEPT_WHOLE:
+            examples[file].pipeline.release()
 
 
 def _reference_of(file: Path) -> Path:

@@ -203,6 +203,11 @@ class Pipeline:
                 for start in [start for start in blocks if (start + _BLOCK) * FRAME_S <= time_s]:
                     del blocks[start]
 
+    def release(self) -> None:
+        """Close the recording's files and free the detector's cache. The maps are kept."""
+        self.recording.close()
+        self._detector.release()
+
     def _map_key(self, settings: LocateSettings) -> tuple[str, Signal, bool]:
         signal = Signal.of(self.recording, settings)
         return settings.map, signal, TRACKERS[settings.tracker].interpolate
@@ -268,15 +273,18 @@ def _sources(clustered: Clustered, progress: Progress) -> tuple[list[Track], np.
     levels = levels_db(clustered.covariances, clustered.frames.start, paths)
     order = np.argsort([path.frames[0] for path in paths], kind="stable")
     tracks = [
-        Track.of_frame_numbers(source, *paths[row], FRAME_S, levels[row])
+        Track.of_frame_numbers(source, paths[row].frames, paths[row].vectors, FRAME_S, levels[row])
         for source, row in enumerate(order.tolist(), start=1)
     ]
     return tracks, np.r_[0, np.argsort(order) + 1][labels]
 
 
-def checked_span(recording: Recording, start_s: float | None, end_s: float | None) -> Span:
-    """The stretch that a user asked for. An end past the recording's is the recording's."""
-    start_s, end_s = start_s or 0.0, inf if end_s is None else end_s
+def checked_span(
+    recording: Recording, start_s: float | None, end_s: float | None, saved: Span | None = None
+) -> Span:
+    """The stretch that a user asked for. An end that is left out is `saved`'s, or the file's."""
+    first_s, last_s = saved or (0.0, inf)
+    start_s, end_s = first_s if start_s is None else start_s, last_s if end_s is None else end_s
     if not 0 <= start_s < end_s or start_s > recording.duration_s:
         raise InputError(
             f"{recording.name} has no stretch from {start_s:g} s to "

@@ -200,10 +200,26 @@ SETTINGS_FILE = document_purpose(_FORMAT[0])
 
 
 def save_settings(path: PathLike, settings: LocateSettings, *, overwrite: bool = False) -> None:
+    """Write settings as a TOML file, which `load_settings` and `--settings` read.
+
+    Parameters
+    ----------
+    path : path
+    settings : LocateSettings
+    overwrite : bool, optional
+        Also replace a file that is not settings of ours, or that has been changed since.
+
+    Examples
+    --------
+    >>> save_settings("wide.toml", LocateSettings(eps=20))
+    >>> load_settings("wide.toml").eps
+    20.0
+    """
     write_document(path, *_FORMAT, settings_table(settings), overwrite)
 
 
 def load_settings(path: PathLike, preset: str | None = None) -> LocateSettings:
+    """Read a settings file. `preset` is the one that the caller expects, if any."""
     table = read_document(path, *_FORMAT)
     with naming(path):
         return settings_from_table(table, preset)

@@ -41,7 +41,9 @@ class Clustered:
         if not members:
             return None
         paths = smooth(self.peaks, members, constants, progress)
-        return find_candidates(self.peaks, members, paths, self.covariances, self.frames, constants)
+        return find_candidates(
+            self.peaks, members, paths, self.covariances, self.frames, self.signal.order, constants
+        )
 
     def activity(self, candidates: Candidates, progress: Progress) -> Activity:
         """What the detector says of them."""

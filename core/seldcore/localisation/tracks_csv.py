@@ -35,4 +35,19 @@ def track_rows(tracks: Iterable[Track]) -> Iterator[tuple]:
 
 
 def write_tracks(path: PathLike, tracks: Iterable[Track], *, overwrite: bool = False) -> None:
+    """Write the tracks CSV, with a row for each source in each frame in which it sounds.
+
+    Parameters
+    ----------
+    path : path
+    tracks : list of Track
+    overwrite : bool, optional
+        Also replace a file that is not tracks of ours, or that has been changed since.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> ahead = Track.of_frames(1, np.array([0.008]), np.array([[1.0, 0, 0]]), 0.016)
+    >>> write_tracks("ahead.csv", [ahead])
+    """
     write_csv(path, track_rows(tracks), TRACKS, overwrite)

@@ -6,7 +6,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from seldcore.audio.writing import files_of, origin_of
+from seldcore.audio.writing import files_of, recording_origin
 from seldcore.errors import InputError
 from seldcore.files import PathLike
 from seldcore.outputs import Output, as_output, require_writable
@@ -117,7 +117,7 @@ def require_exportable(path: PathLike, recording: "Recording", kind: str) -> Non
 
 def output_for(path: PathLike, recording: "Recording", overwrite: bool = False) -> Output:
     """`path` as the place for something that is made from the recording."""
-    origin = origin_of(recording.stem, recording.paths)
+    origin = recording_origin(recording)
     return as_output(path, overwrite, files_of(recording), origin)
 
 

@@ -73,7 +73,7 @@ def locate(
         settings = preset_settings(settings)
     span = project.span
     if (start, end) != (None, None):
-        span = checked_span(project.recording, start, end)
+        span = checked_span(project.recording, start, end, span)
     result = Pipeline(project.recording).run(
         settings.changed(changes), span, part_of(progress, 0, 2)
     )

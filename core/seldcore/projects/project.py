@@ -14,7 +14,15 @@ from seldcore.audio.writing import convention_note, files_of, write_wav
 from seldcore.errors import InputError
 from seldcore.files import PathLike, json_value, quick_digest, read_text, require_version
 from seldcore.localisation.settings import LocateSettings, settings_from_table, settings_table
-from seldcore.outputs import Output, Purpose, as_output, atomic_write, require_writable, starts_with
+from seldcore.outputs import (
+    FileInTheWay,
+    Output,
+    Purpose,
+    as_output,
+    atomic_write,
+    require_writable,
+    starts_with,
+)
 from seldcore.projects.anchors import Anchor
 from seldcore.projects.edits import ACTIONS, Edit, Edits, checked_name
 from seldcore.spatial.conventions import CONVENTIONS
@@ -67,7 +75,20 @@ def project_output(path: PathLike, project: Project, overwrite: bool = False) ->
     inputs = [*files_of(project.recording), *filter(None, [project.reference])]
     output = as_output(path, overwrite, inputs)
     require_writable(output, _PROJECT)
+    if not output.overwrite and _is_another_recordings(Path(path), project.recording):
+        raise FileInTheWay(f"{path} is the project of another recording")
     return output
+
+
+def _is_another_recordings(path: Path, recording: Recording) -> bool:
+    """Whether there is a project at `path`, whose recording has another place and content."""
+    if not (path.exists() and path.stat().st_size):
+        return False
+    saved = json.loads(read_text(path, _MAX_BYTES))["recording"][0]
+    if not recording.path:
+        return Path(saved["path"]).name != _file_beside(path, recording).name
+    link = _link(recording.path, path.absolute())
+    return all(saved[key] != link[key] for key in link)
 
 
 def save_project(path: PathLike, project: Project, *, overwrite: bool = False) -> None:
@@ -79,7 +100,7 @@ def save_project(path: PathLike, project: Project, *, overwrite: bool = False) -
         It should end in .seldviz. A recording that has no file is saved beside it as a WAV.
     project : Project
     overwrite : bool, optional
-        Also replace a file that is not a project, or that has been changed since it was saved.
+        Also replace a file that is not this recording's project, or that has been changed since.
 
     Examples
     --------
@@ -255,13 +276,17 @@ def _checked(file: Path, link: dict[str, str], notes: list[str]) -> Path:
     return file
 
 
-def _saved_beside(project: Path, recording: Recording) -> Path:
-    """Save a recording that has no file. A digest in its name keeps it apart from others."""
-    samples = np.ascontiguousarray(recording.own_channels())
+def _file_beside(project: Path, recording: Recording) -> Path:
+    """The name for a recording that has no file. A digest in it keeps it apart from others."""
     note = convention_note(recording.convention, recording.orientation)
     digest = hashlib.sha256(f"{recording.sample_rate} {note}".encode())
-    digest.update(samples.data)
-    file = project.with_name(f"{project.stem}_{digest.hexdigest()[:8]}_recording.wav")
+    digest.update(np.ascontiguousarray(recording.own_channels()).data)
+    return project.with_name(f"{project.stem}_{digest.hexdigest()[:8]}_recording.wav")
+
+
+def _saved_beside(project: Path, recording: Recording) -> Path:
+    file = _file_beside(project, recording)
     if not file.exists():
-        write_wav(file, samples, recording.sample_rate, note=note)
+        note = convention_note(recording.convention, recording.orientation)
+        write_wav(file, recording.own_channels(), recording.sample_rate, note=note)
     return file

@@ -8,7 +8,7 @@ import numpy as np
 
 from seldcore.audio.reading import AudioFile
 from seldcore.audio.recording import Recording
-from seldcore.audio.writing import WavWriter, files_of, is_our_wav, origin_of
+from seldcore.audio.writing import WavWriter, files_of, is_our_wav, recording_origin
 from seldcore.beamforming.solo import Solo
 from seldcore.files import PathLike
 from seldcore.outputs import (
@@ -80,7 +80,7 @@ def _between_long_pauses(track: Track) -> list[Track]:
 
 def _parts(folder: PathLike, recording: Recording) -> tuple[Output, str, Purpose]:
     """The arguments of `writing_parts` for a recording's beams."""
-    origin = origin_of(recording.stem, recording.paths)
+    origin = recording_origin(recording)
     stem = re.escape(f"{_file_word(recording.stem)}_".lstrip("_"))
     # A second number is the sign of a longer stem: take_002_001_0.000s.wav is take_002's.
     pattern = rf"{stem}\d{{3,}}_(?!(.*_)?\d{{3,}}_)(.*_)?\d+\.\d{{3}}s\.wav"

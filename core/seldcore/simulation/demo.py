@@ -27,7 +27,20 @@ _EVENTS = (
 
 
 def demo_scene() -> tuple[Recording, list[Track]]:
-    """Six built-in sounds, half of them moving, in faint diffuse noise; and where they are."""
+    """Six built-in sounds, half of them moving, in faint diffuse noise; and where they are.
+
+    Returns
+    -------
+    recording : Recording
+        16 s of third-order AmbiX at 32 kHz.
+    reference : list of Track
+
+    Examples
+    --------
+    >>> recording, reference = demo_scene()
+    >>> recording.order, reference[0].name
+    (3, 'marimba')
+    """
     shape = (DURATION_S * RATE // _STEP, _STEP, channel_count(ORDER))
     samples = np.random.default_rng(0).random(shape, np.float32) - 0.5
     samples *= (_NOISE / n3d_gains(ORDER)).astype(np.float32)

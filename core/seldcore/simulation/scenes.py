@@ -37,6 +37,26 @@ SCENE_NAME = re.compile(r"[a-z]+_n\d_ov\d+_seed\d+_scene\d+")
 
 @dataclass(frozen=True)
 class SceneSettings(Settings):
+    """What kind of labelled scene `make_scene` makes.
+
+    Parameters
+    ----------
+    kind : {"anechoic", "noisy", "moving", "room", "hall", "measured", "everyday"}
+    order : int
+        The Ambisonic order.
+    overlap : int
+        The most events that sound at once. In an everyday scene, besides the two talkers.
+    duration_s : float
+        Its length in seconds.
+    sample_rate : int
+        In hertz.
+
+    Examples
+    --------
+    >>> SceneSettings("room", order=3).overlap
+    2
+    """
+
     kind: str = setting(
         "anechoic",
         "Kind",

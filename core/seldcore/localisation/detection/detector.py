@@ -42,6 +42,10 @@ class Detector:
         self._live = live
         self._latest: tuple[LocateSettings, int, Candidates, Activity] | None = None
 
+    def release(self) -> None:
+        """Free the cached sound fields."""
+        self._field.cache_clear()
+
     def judge(
         self,
         signal: Signal,
@@ -98,6 +102,8 @@ def _recall(activity: Activity, settled: Candidates, earlier: Candidates, known:
         cosines = np.einsum(
             "rx,rx->r", settled.vectors[rows], earlier.vectors[first[rows] + offset]
         )
-        rows, best[rows] = rows[cosines > best[rows]], np.maximum(cosines, best[rows])
+        nearer = cosines > best[rows]
+        rows = rows[nearer]
+        best[rows] = cosines[nearer]
         activity.log_odds[rows] = known.log_odds[first[rows] + offset]
         activity.spectra[rows] = known.spectra[first[rows] + offset]

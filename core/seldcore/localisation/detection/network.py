@@ -15,7 +15,7 @@ import numpy as np
 from seldcore.spatial.directions import chord
 
 WEIGHTS_FILE = files("seldviz_resources") / "detector.safetensors"
-LAYERS = (1, 2, 4, "across", 8, 16, 32, "across", 3, 1)
+LAYERS: tuple[int | str, ...] = (1, 2, 4, "across", 8, 16, 32, "across", 3, 1)
 """Each residual layer's dilation in frames, or that it looks across."""
 REACH_FRAMES = sum(layer for layer in LAYERS if isinstance(layer, int))
 _NEAR_DEG = 45.0
@@ -39,7 +39,8 @@ def links(frame: np.ndarray, candidate: np.ndarray, vectors: np.ndarray) -> dict
     count, rows = len(frame), np.arange(len(frame))
     keys = candidate.astype(np.int64) * (np.ptp(frame) + 2 * REACH_FRAMES) + frame
     order = np.argsort(keys)
-    in_order, matrices = keys[order], {}
+    in_order = keys[order]
+    matrices: dict[int | str, Any] = {}
     for dilation in {layer for layer in LAYERS if isinstance(layer, int)}:
         columns, weights = np.empty((count, 3), np.int32), np.empty((count, 3), np.float32)
         for tap in range(3):

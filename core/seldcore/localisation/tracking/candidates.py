@@ -15,7 +15,7 @@ from seldcore.localisation.compiled import compiled, inner
 from seldcore.localisation.constants import TrackerConstants
 from seldcore.localisation.frames import FRAME_S
 from seldcore.localisation.peaks import Peaks
-from seldcore.localisation.tracking.phantoms import real_pairs
+from seldcore.localisation.tracking.phantoms import real_pairs, sound_together
 from seldcore.spatial.directions import normalised
 
 MOST_AT_ONCE = 16
@@ -57,6 +57,7 @@ def find_candidates(
     paths: list[np.ndarray],
     covariances: np.ndarray,
     frames: range,
+    order: int,
     c: TrackerConstants,
 ) -> Candidates | None:
     """The candidates within `frames`, or None if no place has enough evidence.
@@ -71,11 +72,14 @@ def find_candidates(
         Each cluster's smoothed path of unit vectors, from its first frame to its last.
     covariances : (frames, 4, 4) array
         The first-order covariance of each of `frames`.
+    order
+        The Ambisonic order of the map.
     """
     clusters = [_Cluster.of(peaks, *each, c) for each in zip(members, paths, strict=True)]
-    clusters = _without_phantoms(clusters, covariances, frames.start, c)
+    if order == 1:  # Above it, the map parts such sources by itself.
+        clusters = _without_phantoms(clusters, covariances, frames.start, c)
     place, directions = _places(clusters, c)
-    parts = []
+    parts: list[Candidates] = []
     for number, rows in enumerate(rows_by_value(place)):
         own = [clusters[row] for row in rows]
         evidence = sum(cluster.evidence for cluster in own)
@@ -138,6 +142,9 @@ def _without_phantoms(
     real = list(clusters)
     for row, pair in zip(np.array(tested, int)[is_phantom], pairs[is_phantom], strict=True):
         phantom = clusters[row]
+        own = covariances[phantom.frames.start - first_frame : phantom.frames.stop - first_frame]
+        if not sound_together(own, pair, c):
+            continue
         real[row], second = (
             phantom._replace(centre=vector, path=np.broadcast_to(vector, phantom.path.shape))
             for vector in pair

@@ -35,7 +35,7 @@ def find_sources(
         own = own[np.argsort(-log_odds[own], kind="stable")]
         frames, likeliest = np.unique(sounding.frame[own], return_index=True)
         path = _bridged(frames, sounding.vectors[own[likeliest]], settings.max_pause_s)
-        cuts = np.flatnonzero(np.diff(path.frames) > 1) + 1 if not settings.gather else []
+        cuts = np.flatnonzero((np.diff(path.frames) > 1) & (not settings.gather)) + 1
 
         numbers = np.unique(sounding.candidate[own])
         its = own_peaks[np.concatenate([peaks_of_candidate[number] for number in numbers])]

@@ -41,8 +41,6 @@ def real_pairs(
     gains = (subspace @ balanced @ [[1, 1], [1, -1]]).mT
     pairs = normalised(gains[..., XYZ] * np.sign(gains[..., :1]))
 
-    beams = np.linalg.pinv(n3d(1, pairs))
-    powers = np.einsum("cik,cij,cjk->ck", beams, covariances, beams)
     apart, sides = (
         angle_between_deg(*pairs.swapaxes(0, 1)),
         angle_between_deg(pairs, centres[:, None]),
@@ -50,9 +48,18 @@ def real_pairs(
     is_phantom = (
         (signs.prod(axis=1) < 0)
         & (values[:, 2] > c.phantom_gap * values[:, 1])
-        & (powers.min(axis=1) > c.phantom_balance * powers.max(axis=1))
         & (sides.min(axis=1) > c.phantom_offset * apart)
         & (sides.sum(axis=1) < (1 + c.phantom_offset) * apart)
         & (apart > np.degrees(c.phantom_least_angle))
     )
     return is_phantom, pairs
+
+
+def sound_together(covariances: np.ndarray, pair: np.ndarray, c: TrackerConstants) -> bool:
+    """Whether two directions are about equally loud in most of these (frames, 4, 4) covariances.
+
+    Two that take turns make no phantom, and what lies between them is a source of its own.
+    """
+    beams = np.linalg.pinv(n3d(1, pair))
+    powers = np.einsum("ik,fij,jk->fk", beams, covariances, beams)
+    return bool(np.mean(powers.min(axis=1) > c.phantom_balance * powers.max(axis=1)) > 0.5)
