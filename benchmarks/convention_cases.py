@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 import soxr
-from scipy.signal import fftconvolve, istft, stft
+from scipy.signal import butter, fftconvolve, istft, lfilter, stft
 from scipy.special import eval_legendre, spherical_jn, spherical_yn
 
 from seldcore.simulation.scenes import SceneSettings, make_scene
@@ -146,6 +146,60 @@ class Cases:
             yield Case("undeclared known array", key, scene)
             if index % 4 == 0:
                 yield Case("loudspeaker mix", "loudspeakers", rng.normal(size=(RATE, 4)), "mask")
+
+    def miscalibrated(self, count: int) -> Iterator[Case]:
+        """`count` rounds in measured rooms with W too strong, as when FuMa's W is not scaled."""
+        rooms = self._files("rirs/openair/*.wav")
+        for index in range(count):
+            room = _read(rooms[index % len(rooms)]) @ ambix_matrix("fuma", 4)[:, :4]
+            room[:, 0] *= 10 ** (self._rng.uniform(2.5, 4.5) / 20)
+            response = room if index % 3 == 0 else self._turned(room)
+            yield Case("measured response", "ambix", response)
+            yield Case("FuMa response", "fuma", _stored_as("fuma", response))
+            scene = self._scene(partial(self._turned, room[:RATE]))
+            yield from self._versions("measured room", self._with_ambience(scene))
+
+    def awkward(self, count: int) -> Iterator[Case]:
+        """`count` rounds of good files in which patches seldom hold one plane wave."""
+        rng, times_s = self._rng, np.arange(_FRAMES) / RATE
+
+        def placed(sound: np.ndarray, vector: np.ndarray | None = None) -> np.ndarray:
+            return np.outer(sound, sn3d(1, self._direction() if vector is None else vector))
+
+        def floor(ambix: np.ndarray) -> np.ndarray:
+            noise = rng.normal(size=ambix.shape) / np.sqrt([1, 3, 3, 3]) ** rng.integers(2)
+            return ambix + noise * ambix[:, 0].std() * 10 ** rng.uniform(-2.5, -0.5)
+
+        for index in range(count):
+            finish = floor if index % 2 else np.asarray
+            level = [to_vectors(x, 0) for x in rng.uniform(-180, 180, rng.integers(2, 5))]
+            middle, half = rng.choice([0, 90, rng.uniform(-180, 180)]), rng.uniform(15, 45)
+            pair = [to_vectors(middle + side * half, 0) for side in (1, -1)]
+            voice, late = self._sound(), rng.integers(8, 48)
+            clap = rng.normal(size=_FRAMES) * np.exp(-times_s / rng.uniform(0.002, 0.03))
+            mains = 2 * np.pi * rng.choice([50, 60]) * times_s
+            hum = sum(np.sin(n * mains) / n for n in range(1, rng.integers(2, 9)))
+            hum = hum * voice.std() * 10 ** rng.uniform(-1, 0)
+            rumble = butter(2, rng.uniform(50, 300), fs=RATE)
+            gusts = lfilter(*rumble, rng.normal(size=(_FRAMES, 4)), axis=0)
+            gusts *= np.maximum(np.sin(rng.uniform(2, 8) * times_s), 0)[:, None] ** 2
+            if rng.random() < 0.7:  # on each capsule, and so far stronger in X, Y and Z than in W
+                gusts = gusts @ np.linalg.inv(_coincident_capsules(np.eye(4)))
+            gusts *= voice.std() / gusts[:, 0].std() * 10 ** rng.uniform(-0.7, 0.5)
+            steady = placed(rng.normal(size=_FRAMES), to_vectors(*rng.uniform([0, -10], [90, 50])))
+            scenes = {
+                "on the horizon": finish(sum(placed(self._sound(), v) for v in level)),
+                "steady noises": floor(sum(placed(rng.normal(size=_FRAMES), v) for v in pair)),
+                "two loudspeakers": finish(
+                    placed(voice, pair[0]) + placed(np.roll(voice, late), pair[1])
+                ),
+                "one clap": finish(placed(np.roll(clap, rng.integers(3 * RATE)))),
+                "hum": finish(placed(voice) + (placed(hum) if index % 3 else hum[:, None])),
+                "wind": finish(placed(voice)) + gusts,
+                "loud hiss": steady + rng.normal(0, rng.uniform(0.6, 1.2), steady.shape),
+            }
+            for kind, samples in scenes.items():
+                yield Case(kind, "ambix", samples)
 
     def _files(self, pattern: str) -> list[Path]:
         return sorted(self._data.glob(pattern))[self._half]

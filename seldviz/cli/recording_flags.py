@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from seldcore.spatial.conventions import CONVENTIONS
-from seldcore.spatial.rotation import MOUNTS, UPRIGHT, Orientation
+from seldcore.spatial.rotation import MOUNTS, Orientation, Turn
 from seldviz.cli.terminal import given_settings
 
 
@@ -35,8 +35,9 @@ def recording_options(arguments: argparse.Namespace) -> dict[str, Any]:
     from seldcore.audio.layouts import convention_key
 
     convention = arguments.convention or arguments.geometry
-    angles = given_settings(arguments, Orientation)
+    given = given_settings(arguments, Orientation)
+    kind = Orientation if "mount" in given else Turn
     return {
         "convention": convention_key(convention) if convention else None,
-        "orientation": UPRIGHT.changed(angles) if angles else None,
+        "orientation": kind(**given) if given else None,
     }

@@ -207,8 +207,7 @@ def test_scenes_open_as_ambix_and_are_caught_as_fuma(tmp_path, kind):
         plane_wave(direction=(0, 0)) + plane_wave(direction=(180, 0), seed=1),
         np.vstack([plane_wave(direction=(90, 0)), plane_wave(direction=(-90, 0), seed=1)]),
         plane_wave(direction=(30, 0)) + plane_wave(direction=(-130, 0), seed=1),
-        plane_wave(direction=(-100, 20))
-        + np.column_stack([noise(seed=n) for n in range(1, 5)]) / 2,
+        plane_wave() + np.column_stack([noise(seed=seed) for seed in (1, 2, 3, 4)]),
         np.outer(0.1 * np.sin(np.arange(RATE) / 10), [1, 0.9, 0.9, 0.8]),
         np.zeros((RATE, 4)),
         plane_wave()[:5],

@@ -1,5 +1,6 @@
 """Files whose channels are not what they seem, and good files that resemble them."""
 
+import argparse
 import pickle
 from itertools import permutations
 
@@ -12,8 +13,9 @@ from seldcore.audio.layouts import ConventionError
 from seldcore.audio.recording import open_recording
 from seldcore.spatial.arrays import ARRAYS, Array
 from seldcore.spatial.grid import fibonacci_grid
-from seldcore.spatial.rotation import UPRIGHT
+from seldcore.spatial.rotation import UPRIGHT, Turn
 from seldviz.cli.main import main
+from seldviz.cli.recording_flags import add_recording_flags, recording_options
 from tests.audio.signals import RATE, bext, error_deg, noise, plane_wave, saved, wav_bytes
 from tests.audio.test_arrays import RATE as ARRAY_RATE
 from tests.audio.test_arrays import captured
@@ -127,6 +129,7 @@ def test_raw_arrays_are_pointed_to_a_geometry_file(tmp_path, shared_data):
     for path in paths:
         error = objection(path)
         assert "raw microphones; describe its microphones with --geometry" in str(error)
+        assert "flat arrays are not supported" in str(error)
         assert (error.likely, error.raw) == ((), True)
 
 
@@ -174,4 +177,23 @@ def test_a_position_that_we_do_not_know_is_asked_about(tmp_path):
     note = bext("", "Rec Mode=Ambisonics A; Mic Position=Sideways;")
     (tmp_path / "a.wav").write_bytes(wav_bytes(plane_wave("a-format"), note))
     assert "'Sideways'" in str(objection(tmp_path / "a.wav"))
+    with pytest.raises(ConventionError, match="Sideways"):
+        open_recording(tmp_path / "a.wav", orientation=Turn(yaw_deg=30))
     assert "not applied" in open_recording(tmp_path / "a.wav", "a-format").why
+
+
+@pytest.mark.parametrize(
+    ("position", "flags", "true"),
+    [
+        ("Upside Down", "--yaw 30", (-30, -20)),
+        ("Upside Down", "--roll 180", (60, 20)),
+        ("Upside Down", "--orientation upright --yaw 30", (90, 20)),
+        ("Upright", "--yaw 30", (90, 20)),
+    ],
+)
+def test_angles_alone_add_to_a_recorders_position(tmp_path, position, flags, true):
+    note = bext("", f"Rec Mode=Ambisonics A; Mic Position={position};")
+    (tmp_path / "a.wav").write_bytes(wav_bytes(plane_wave("a-format", (60, 20)), note))
+    add_recording_flags(parser := argparse.ArgumentParser())
+    options = pickle.loads(pickle.dumps(recording_options(parser.parse_args(flags.split()))))
+    assert error_deg(open_recording(tmp_path / "a.wav", **options), true) < 0.5

@@ -133,6 +133,7 @@ def test_an_unknown_array_is_offered_a_geometry_file(tab, pick):
     soundfile.write(tab.folder / "cube.wav", capsules, ARRAY_RATE)
     tab.open(tab.folder / "cube.wav")
     assert "raw microphones" in tab.message
+    assert "any array but a flat one" in tab.message
     tab.page.banner.buttons["Choose its geometry…"].click()
     tab.settle()
     assert tab.azimuths() == [90]
@@ -178,3 +179,13 @@ def test_a_long_recording_fills_in_and_redoes_what_is_in_view_first(tab):
     assert (spans[0], spans[-1]) == ((99, 121), (0, 150))
     expected = seldcore.locate(path, eps=13).tracks
     assert tab.sources.onset_s == pytest.approx([track.onset_s for track in expected])
+
+
+def test_the_scores_say_how_a_references_frames_were_read(tab, pick):
+    path = tab.open_bursts("left")
+    rows = "".join(f"{frame},0,0,90,0\n" for frame in range(6))
+    (labels := path.with_name("labels.csv")).write_text(rows)
+    pick(labels)
+    tab.choose("File", "Open a reference")
+    tab.until(lambda: tab.model.analysis.scores)
+    assert "100 ms labels" in tab.stage.assumed.text()

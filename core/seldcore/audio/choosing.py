@@ -8,12 +8,12 @@ import numpy as np
 from seldcore.audio import defects
 from seldcore.audio.declarations import Declarations, declarations
 from seldcore.audio.evidence import Patches
-from seldcore.audio.explanations import costs, explanations
+from seldcore.audio.explanations import Evidence, costs, explanations
 from seldcore.audio.judgement import dead_clause, judge
 from seldcore.audio.layouts import ConventionError, Layout, fitting_conventions, layout
 from seldcore.audio.parts import SplitFile
 from seldcore.spatial.conventions import AMBISONIC, CONVENTIONS
-from seldcore.spatial.rotation import UPRIGHT, Orientation
+from seldcore.spatial.rotation import UPRIGHT, Orientation, Turn
 
 _POSITIONS = {
     "upright": UPRIGHT,
@@ -59,14 +59,15 @@ def choose(source: SplitFile, chosen: str | None, orientation: Orientation | Non
             judge(name, patches, layouts, declared, key, reason if claims else "")
     position = "" if key in AMBISONIC else declared.value("Mic Position")
     noted = _POSITIONS.get("".join(filter(str.isalpha, position.lower())) or "upright")
-    if noted is None and not (orientation or chosen):
+    if noted is None and not chosen and (orientation is None or isinstance(orientation, Turn)):
         raise ConventionError(
             f"{name} was recorded in the position {position!r}, which is not one that we know",
             (),
             key,
             "say how the microphone stood with --orientation",
         )
-    orientation = orientation or _our_orientation(declared) or noted or UPRIGHT
+    own = _our_orientation(declared) or noted or UPRIGHT
+    orientation = orientation.added_to(own) if isinstance(orientation, Turn) else orientation or own
     if noted != UPRIGHT:
         applied = "" if noted and noted.mount == orientation.mount else ", which is not applied"
         notes.append(f"Its recorder noted the position {position!r}{applied}.")
@@ -104,7 +105,7 @@ def _with_channels_sorted(
         lowest = [float(not declared.by_libsndfile), float(declared.by_libsndfile)]
         for index, option in enumerate(options):
             layouts = _layouts(source, option, None if key in CONVENTIONS else key)
-            found = costs(explanations(patches, layouts, None, False))
+            found = costs(explanations(Evidence.of(patches, layouts), None, False))
             lowest[index] += min((found[each] for each in layouts), default=0)
         return options[np.argmin(lowest)]
     if channels > used + 2 and key in fitting_conventions(used):

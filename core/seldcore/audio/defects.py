@@ -46,6 +46,8 @@ def dead_channels(patches: Patches, layout: Layout, others: Iterable[Layout]) ->
     clear = ratio_db(powers[:, faint].min(axis=1), powers.sum(axis=1)) < _FAINT_DB + 3
     if clear.sum() >= 3:
         patches = replace(patches, spectra=patches.spectra[clear], bands=patches.bands[clear])
+    if not layout.array and _is_level_pair(patches, layout, faint):
+        return []
     highest = 1 if layout.array else max(orders[faint].max(), 1)
     for reading in (layout, *others):
         miss_db, spread_db = _shortfall(patches, reading, highest)
@@ -55,6 +57,23 @@ def dead_channels(patches: Patches, layout: Layout, others: Iterable[Layout]) ->
         if not silent.any() and miss_db < 2 and spread_db < 0.3:
             return []
     return np.flatnonzero(silent if silent.any() else faint).tolist()
+
+
+def _is_level_pair(patches: Patches, layout: Layout, faint: np.ndarray) -> bool:
+    """Whether only Z is faint, because one sound comes from two places on the horizon.
+
+    The two copies interfere, so X and Y have less energy than W in some bands and more in others.
+    A dry sound that has lost its Z would have less in all.
+    """
+    if layout.matrix[faint][:, [0, 1, 3]].any():
+        return False
+    matrices = covariances(patches.ambix(layout, 1)[..., [0, 1, 3]]).real
+    least, middle, most = np.linalg.eigvalsh(matrices.mean(axis=0))
+    counts = np.bincount(patches.bands)
+    omni = np.bincount(patches.bands, matrices[:, 0, 0])
+    excess_db = ratio_db(counts - omni, omni)[counts >= min(counts.max(), 3)]
+    two_waves = least < 0.004 * most and least < 0.05 * middle
+    return bool(two_waves and excess_db.min() < -0.1 and excess_db.max() > 0.5)
 
 
 def _shortfall(patches: Patches, layout: Layout, highest: int) -> tuple[float, float]:

@@ -8,7 +8,7 @@ frequency, drawn from excerpts whose number does not grow with the file.
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -26,7 +26,7 @@ BAND_HZ = (150, 4000)
 _FRAME_S = 0.032
 _PATCH_BINS, _PATCH_FRAMES = 4, 5
 _EXCERPT_FRAMES = 3 * _PATCH_FRAMES
-_EXCERPTS, _PATCHES = 48, 600
+_EXCERPTS, _PATCHES, _ONSETS = 48, 600, 150
 _TINY = 1e-30
 
 
@@ -85,6 +85,12 @@ class Patches:
         """(patches, values, channels): `spectra` with each patch's bins and frames in one row."""
         return self.spectra.reshape(len(self.bands), -1, len(self.power))
 
+    def fit(self, layout: Layout) -> "Fit":
+        """How the signal looks when it is read with this layout."""
+        ambix = self.ambix(layout)
+        # Patches are in order of frequency, and an array's leave out the highest.
+        return measure(ambix, self.hertz[self.bands[: len(ambix)], 0])
+
     def ambix(self, layout: Layout, order: int = 3) -> np.ndarray:
         """`values` as AmbiX of at most this order. An array gives only the first."""
         if layout.array:
@@ -129,7 +135,7 @@ def ratio_db(power: np.ndarray, reference: np.ndarray) -> np.ndarray:
 
 
 class Fit(NamedTuple):
-    """How a signal looks in one reading. Each measure is 0 for the ideal.
+    """How a signal looks in one reading.
 
     The *direct* patches are the third in which X, Y and Z are most coherent with W, and the
     *diffuse* ones the third in which they are least.
@@ -155,12 +161,58 @@ class Fit(NamedTuple):
     """Z over the weaker of X and Y. Most real sound travels near the horizon."""
     onset_db: float
     """The excess of the onsets, which come before a room's reflections."""
-    onsets: np.ndarray
-    """The mean x², y² and z² of the onsets' directions."""
+    onset_spread_db: float
+    """Their mean deviation from it."""
+    onset_count: float
+    """The logarithm of how many there are."""
+    sideways: float
+    """The mean y² of their directions."""
+    upward: float
+    """The mean z²."""
+    log_upward: float
+    """The mean logarithm of z², which tells the horizon from near it."""
+    steep: float
+    """The share of them that are over 27° from the horizon."""
+    concentration: float
+    """The length of their mean direction."""
+    pooled_db: float
+    """The excess of all patches together, each counting equally."""
+    bass_db: float
+    """The same below 400 Hz."""
+    treble_db: float
+    """The same above 1,650 Hz."""
+    unhissed_db: float
+    """`pooled_db`, once the most hiss that the channels could all hold is taken out."""
+    loud_unhissed_db: float
+    """The same, with each patch counting by its power."""
+    hiss: float
+    """That hiss's share of the power."""
+    uneven_hiss: float
+    """How far the two weakest principal components differ, as those of hiss do not."""
+    dominance: float
+    """The strongest component's share of the power, less the next one's."""
+    quadrature: float
+    """The size of the pooled covariance's imaginary part, in which reflections average out."""
+    tilt: float
+    """The pooled correlation of Z with X and Y, which is 0 for sound that is level on average."""
+    drift: float
+    """The length of the diffuse patches' mean intensity."""
+    diffuse_height_db: float
+    """Z over the weakest horizontal dipole, in the diffuse patches."""
+    diffuse_oblong_db: float
+    """The strongest horizontal dipole over the weakest, in the diffuse patches."""
 
 
-def measure(ambix: np.ndarray) -> Fit:
-    """The `Fit` of (patches, values, channels), as `Patches.ambix` gives them."""
+def measure(ambix: np.ndarray, hertz: np.ndarray) -> Fit:
+    """How a signal looks in one reading.
+
+    Parameters
+    ----------
+    ambix : ndarray, shape (patches, values, channels)
+        As `Patches.ambix` gives it.
+    hertz : ndarray, shape (patches,)
+        Each patch's lowest frequency.
+    """
     matrices = covariances(ambix[..., :4])
     powers = np.einsum("pcc->pc", matrices).real
     omni, dipoles = powers[:, 0], powers[:, 1:].sum(axis=1)
@@ -174,24 +226,61 @@ def measure(ambix: np.ndarray) -> Fit:
     direct_db = np.median(excess_db[direct])
     principal = np.abs(np.linalg.eigh(matrices[direct])[1][:, 0, -1]) ** 2
     shares_xyz = powers[:, XYZ].mean(axis=0) + 0.003
-    field = matrices[diffuse].real.mean(axis=0) * np.outer(n3d_gains(1), n3d_gains(1))
-    shares = np.linalg.eigvalsh(field) / (np.trace(field) + _TINY)
-    return Fit(
-        float(direct_db),
-        float(np.median(excess_db[diffuse])),
-        float(np.median(ratio_db(np.abs(1 - principal), principal))),
-        float(np.median(np.abs(excess_db[direct] - direct_db))),
-        float(np.median((intensity[direct].imag ** 2).sum(axis=1) / strength[direct])),
-        float(1 - np.median(coherence[direct])),
+    field = matrices[diffuse].real.mean(axis=0)
+    normalised_field = field * np.outer(n3d_gains(1), n3d_gains(1))
+    shares = np.linalg.eigvalsh(normalised_field) / (np.trace(normalised_field) + _TINY)
+    weakest, strongest = np.linalg.eigvalsh(field[1::2, 1::2]) + 0.003
+    measures = {
+        "direct_db": direct_db,
+        "diffuse_db": np.median(excess_db[diffuse]),
+        "principal_db": np.median(ratio_db(np.abs(1 - principal), principal)),
+        "spread_db": np.median(np.abs(excess_db[direct] - direct_db)),
+        "reactive": np.median((intensity[direct].imag ** 2).sum(axis=1) / strength[direct]),
+        "incoherence": 1 - np.median(coherence[direct]),
         # Patches are in order of frequency, and a real microphone's higher orders lack bass.
-        _disagreement(ambix[np.sort(direct)[len(direct) * 2 // 3 :]]),
-        float(-np.log(4 * shares + 0.03).mean()),
-        float(ratio_db(shares_xyz[2], shares_xyz[:2].min())),
-        *_onsets(ambix[..., :4]),
-    )
+        "disagreement": _disagreement(ambix[np.sort(direct)[len(direct) * 2 // 3 :]]),
+        "anisotropy": -np.log(4 * shares + 0.03).mean(),
+        "height_db": ratio_db(shares_xyz[2], shares_xyz[:2].min()),
+        "drift": 3 * np.linalg.norm(field[0, 1:]),
+        "diffuse_height_db": ratio_db(field[2, 2] + 0.003, weakest),
+        "diffuse_oblong_db": ratio_db(strongest, weakest),
+    }
+    measures |= _onsets(ambix[..., :4]) | _pooled(ambix[..., :4], matrices, hertz)
+    return Fit(**{name: float(value) for name, value in measures.items()})
 
 
-def _onsets(ambix: np.ndarray) -> tuple[float, np.ndarray]:
+def _pooled(ambix: np.ndarray, matrices: np.ndarray, hertz: np.ndarray) -> dict[str, Any]:
+    """Measures of the long-term covariance, which are surer in noise than a patch's are."""
+    pooled, omni = matrices.mean(axis=0), matrices[:, 0, 0].real
+    values = ambix.reshape(-1, 4)
+    real, loud = pooled.real, (values.T @ values.conj()).real.astype(float)
+    shares = np.linalg.eigvalsh(real)
+
+    def excess_db(matrix: np.ndarray, hiss: float) -> np.ndarray:
+        powers = np.diag(matrix) - hiss
+        return ratio_db(abs(powers[1:].sum()), abs(powers[0]))
+
+    def band_db(within: np.ndarray) -> np.ndarray:
+        # Two average patches are added, so that an empty band takes the excess of the whole.
+        share = (omni[within].sum() + 2 * real[0, 0]) / (within.sum() + 2)
+        return ratio_db(abs(1 - share), share)
+
+    sizes = (real[2, 2] + 0.003) * (real[1, 1] + real[3, 3] + 0.003)
+    return {
+        "pooled_db": excess_db(real, 0),
+        "bass_db": band_db(hertz < 400),
+        "treble_db": band_db(hertz > 1650),
+        "unhissed_db": excess_db(real, shares[0]),
+        "loud_unhissed_db": excess_db(loud, np.linalg.eigvalsh(loud)[0]),
+        "hiss": 4 * shares[0],
+        "uneven_hiss": (shares[1] - shares[0]) / (shares[1] + 1e-6),
+        "dominance": shares[3] - shares[2],
+        "quadrature": np.linalg.norm(pooled.imag),
+        "tilt": np.hypot(real[2, 1], real[2, 3]) / np.sqrt(sizes),
+    }
+
+
+def _onsets(ambix: np.ndarray) -> dict[str, Any]:
     """Means over single frames, which count as far as they rise by over 6 dB and are coherent."""
     frames = ambix.reshape(len(ambix), _PATCH_BINS, _PATCH_FRAMES, 4)
     powers = (np.abs(frames) ** 2).sum(axis=1, dtype=float)
@@ -199,9 +288,22 @@ def _onsets(ambix: np.ndarray) -> tuple[float, np.ndarray]:
     omni, dipoles = powers[:, 1:, 0], powers[:, 1:, 1:].sum(axis=-1)
     intensity = (frames * frames[..., :1].conj()).real.sum(axis=1, dtype=float)[:, 1:, XYZ]
     coherence = (intensity**2).sum(axis=-1) / (omni * dipoles + _TINY)
-    weights = np.maximum(1 - 4 * before / (omni + dipoles + _TINY), 1e-3) * coherence**4 + _TINY
-    excess_db = np.average(ratio_db(dipoles, omni).clip(-12, 12), weights=weights)
-    return float(excess_db), np.average(normalised(intensity) ** 2, axis=(0, 1), weights=weights)
+    rises = np.maximum(1 - 4 * before / (omni + dipoles + _TINY), 1e-3) * coherence**4 + _TINY
+    weights = rises.ravel() / rises.sum()
+    excess_db = ratio_db(dipoles, omni).clip(-12, 12).ravel()
+    vectors = normalised(intensity).reshape(-1, 3)
+    clearest = np.argsort(weights)[-_ONSETS:]
+    shares, z = weights[clearest] / weights[clearest].sum(), vectors[clearest, 2]
+    return {
+        "onset_db": weights @ excess_db,
+        "sideways": weights @ vectors[:, 1] ** 2,
+        "upward": weights @ vectors[:, 2] ** 2,
+        "onset_spread_db": shares @ np.abs(excess_db[clearest] - shares @ excess_db[clearest]),
+        "onset_count": np.log(rises.ravel()[clearest].sum() + 0.01),
+        "log_upward": shares @ np.log(z**2 + 0.02),
+        "steep": shares @ (z**2 > 0.2),
+        "concentration": np.linalg.norm(shares @ vectors[clearest]),
+    }
 
 
 def _disagreement(ambix: np.ndarray) -> float:

@@ -5,19 +5,21 @@ import numpy as np
 from seldcore.audio import defects
 from seldcore.audio.declarations import Declarations
 from seldcore.audio.evidence import Patches
-from seldcore.audio.explanations import NONE, OUT_OF_ORDER, RAW, costs, explanations
+from seldcore.audio.explanations import NONE, OUT_OF_ORDER, RAW, Evidence, costs, explanations
 from seldcore.audio.layouts import ConventionError, Layout, convention_name, layout
 from seldcore.audio.parts import CAPSULE_LABELS
 from seldcore.spatial.conventions import AMBISONIC, CONVENTIONS
 
 _DOUBTED = 0.55
 """A convention that is less probable than this is questioned."""
-_ADVISED = 0.65
+_ADVISED = 0.6
 """Another is advised if it has this share of the probability that remains."""
-_CLOSE = 0.3
+_CLOSE = 0.15
 """It is not advised if "no convention" has these odds against it."""
-_GEOMETRY = "describe its microphones with --geometry FILE.toml"
-_ORDER = "export it again in the order W Y Z X, or if it is a raw array give --geometry FILE.toml"
+_DRY_INCOHERENCE, _DRY_EXCESS_DB = 0.01, 1.5
+"""Nor is it if the sound is this dry and its excess is still this far out."""
+_GEOMETRY = "describe its microphones with --geometry FILE.toml (flat arrays are not supported)"
+_ORDER = f"export it again in the order W Y Z X, or if it is a raw array {_GEOMETRY}"
 _AMBISONIC = "use an Ambisonic recording"
 
 
@@ -74,16 +76,25 @@ def judge(
     if not taken and channels > 4:
         # Some of a split recording's parts must not pass for a mixed order of FuMa.
         layouts = layouts | {key: layout(key, channels, name, np.eye(channels)[:, :4])}
-    found = costs(explanations(patches, layouts, key if claim else None, mask or surround))
+    evidence = Evidence.of(patches, layouts)
+    found = costs(explanations(evidence, key if claim else None, mask or surround))
     odds = {each: np.exp(min(found.values()) - cost) for each, cost in found.items()}
     if odds.get(key, 0) > _DOUBTED * sum(odds.values()):
         return
     odds.pop(key, None)
     best = max(odds, key=odds.__getitem__)
     # Wrong advice does more harm than none, so a close second of "no convention" wins.
-    if best in layouts and odds.get(OUT_OF_ORDER, 0) + odds[NONE] > _CLOSE * odds[best]:
+    # A loudspeaker layout, which many programs write by default, must not be what makes it close.
+    no_convention = odds.get(OUT_OF_ORDER, 0) + odds[NONE] * (not mask)
+    if best in layouts and no_convention > _CLOSE * odds[best]:
         best = OUT_OF_ORDER if odds.get(OUT_OF_ORDER, 0) > odds[NONE] else NONE
     sure = odds[best] > _ADVISED * sum(odds.values())
+    if best in layouts:
+        sure &= any(
+            fit.incoherence > _DRY_INCOHERENCE or abs(fit.direct_db) < _DRY_EXCESS_DB
+            for each, fit in evidence.fits
+            if each == best
+        )
     why = f"would be read as {convention_name(key)} because {claim or 'it declares no convention'}"
     start = f"{name} {why if taken else f'has {channels} channels, which is not AmbiX'}"
     start += ", but" if taken else ", and"

@@ -169,5 +169,5 @@ def _misfit(key: str, channels: int, name: str, counts: str) -> InputError:
         return ConventionError(problem, tuple(others))
     return InputError(
         f"{problem}; use an Ambisonic recording, with all its parts in one folder if it is split"
-        f"{', or give --geometry for a raw array' * (channels >= 4)}."
+        f"{', or give --geometry for a raw array that is not flat' * (channels >= 4)}."
     )

@@ -291,7 +291,8 @@ def open_recording(
         As for `Recording`. By default it is the one that the file declares, or else AmbiX, and it
         is checked against the signal. One that is given always stands.
     orientation : Orientation, optional
-        How the microphone stood. By default, as the file notes, or else upright.
+        How the microphone stood. By default, as the file notes, or else upright. One that is
+        given replaces the note, unless it is a `Turn`, which adds to it.
 
     Returns
     -------

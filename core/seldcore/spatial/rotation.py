@@ -1,5 +1,6 @@
 """How a microphone stood, and the rotation that sets its recording upright."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,6 +58,19 @@ class Orientation(Settings):
 
 
 UPRIGHT = Orientation()
+
+
+class Turn(Orientation):
+    """Angles alone, which add to the orientation that a file notes and do not replace it."""
+
+    def added_to(self, noted: Orientation) -> Orientation:
+        """`noted`, with each of its angles increased by this one's."""
+        sums_deg = (
+            noted.yaw_deg + self.yaw_deg,
+            noted.pitch_deg + self.pitch_deg,
+            noted.roll_deg + self.roll_deg,
+        )
+        return Orientation(noted.mount, *(math.remainder(x, 360) for x in sums_deg))
 
 
 def _turn(yaw_deg: float, pitch_deg: float, roll_deg: float) -> np.ndarray:

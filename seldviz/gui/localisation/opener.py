@@ -10,7 +10,6 @@ from seldcore.audio.layouts import ConventionError, convention_name
 from seldcore.audio.parts import recordings_in
 from seldcore.audio.recording import Recording, open_recording
 from seldcore.errors import InputError
-from seldcore.evaluation.annotations import read_annotation
 from seldcore.evaluation.references import reference_beside
 from seldcore.localisation.settings import load_settings
 from seldcore.projects.project import PROJECT_SUFFIX, Project, RecordingMissing, load_project
@@ -204,7 +203,8 @@ class Opener(QObject):
         for key in error.choices:
             doubted = "" if key in error.likely else " anyway"
             choices[f"Read as {convention_name(key)}{doubted}"] = partial(again, key)
-        self._ask(f"{error.problem}.", choices)
+        limit = " A geometry file can describe any array but a flat one." * error.raw
+        self._ask(f"{error.problem}.{limit}", choices)
 
     def _ask(self, text: str, choices: Choices) -> None:
         self.said.emit(text, choices)
@@ -237,9 +237,9 @@ def remember(path: Path) -> None:
 
 
 def _reference(path: Path) -> Reference:
-    if not (tracks := read_annotation(path).tracks):
+    if not (reference := Reference.read(path)).tracks:
         raise InputError(f"{path} holds no events to score against; choose another reference.")
-    return Reference(tracks, path)
+    return reference
 
 
 def _read_reference(path: Path | None) -> tuple[Reference, list[str]]:
