@@ -14,7 +14,7 @@ from seldcore.spatial.directions import angle_between_deg
 
 STEPS = 50
 """Features are kept as bytes, with this many steps to 1."""
-_MATCH_DEG = 22.0
+_MATCH_DEG, _TONAL_MATCH_DEG = 22.0, 60.0
 _EVIDENCE_DEG = 3.0
 """Of two candidates near a source, ten times the evidence is worth this many degrees."""
 
@@ -35,14 +35,16 @@ def _settings(rng):
     return LocateSettings().changed(changes)
 
 
-def labels(candidates, vectors, active):
+def labels(candidates, vectors, active, tonal):
     """1 for the candidate that best stands for each active source in a frame, and else 0."""
     found = np.zeros(len(candidates), np.int8)
-    for path, sounding in zip(vectors, active, strict=True):
-        angle_deg = angle_between_deg(path[candidates.frame], candidates.vectors)
-        cost = angle_deg - _EVIDENCE_DEG * np.log10(candidates.place_evidence)
+    angles_deg = angle_between_deg(vectors[:, candidates.frame], candidates.vectors)
+    unclaimed = (angles_deg > _MATCH_DEG).all(axis=0)
+    for angle_deg, sounding, is_tonal in zip(angles_deg, active, tonal, strict=True):
+        cost = angle_deg - _EVIDENCE_DEG * (1 + 4 * is_tonal) * np.log10(candidates.place_evidence)
         cost -= 0.5 * (candidates.peak >= 0) + 1.5 * (candidates.cluster_evidence > 0)
-        rows = np.flatnonzero((angle_deg < _MATCH_DEG) & sounding[candidates.frame])
+        near = (angle_deg < _MATCH_DEG) | (is_tonal & unclaimed & (angle_deg < _TONAL_MATCH_DEG))
+        rows = np.flatnonzero(near & sounding[candidates.frame])
         rows = rows[np.lexsort((cost[rows], candidates.frame[rows]))]
         found[rows[np.unique(candidates.frame[rows], return_index=True)[1]]] = 1
     return found
@@ -51,7 +53,7 @@ def labels(candidates, vectors, active):
 def example(seed, sounds):
     """The arrays of one scene, or None if it has no candidate."""
     rng = np.random.default_rng(seed)
-    samples, vectors, active = training_scene(rng, sounds)
+    samples, vectors, active, tonal = training_scene(rng, sounds)
     found = Pipeline(Recording(samples, RATE)).run(_settings(rng)).clustered
     if (candidates := found.candidates(unreported)) is None:
         return None
@@ -63,5 +65,5 @@ def example(seed, sounds):
         "frame": candidates.frame.astype(np.int16),
         "candidate": candidates.candidate,
         "vectors": candidates.vectors,
-        "labels": labels(candidates, vectors, active),
+        "labels": labels(candidates, vectors, active, tonal),
     }

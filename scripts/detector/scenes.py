@@ -27,6 +27,8 @@ class Source:
     elevation_deg: float
     gain_db: float
     turn_deg_s: float = 0.0
+    tonal: bool = False
+    """Whether it is a steady tone, whose standing waves put its peaks far from its direction."""
 
     def vectors(self, time_s):
         since_s = time_s - self.clips[0][0] / RATE
@@ -57,10 +59,10 @@ def _everyday(rng, sounds):
         start = max(start + int(rng.uniform(-0.3, 1.5) * RATE), 0)
         who = (who + 1) % len(talkers)
     for _ in range(rng.integers(not talkers, 4)):
-        if rng.random() < 0.15:
-            schedules.append([(0, rng.choice([hum, steady_noise])(rng, LENGTH))])
+        if rng.random() < 0.08:
+            schedules.append([(0, steady_noise(rng, LENGTH))])
             continue
-        clip, start = sounds.thing(rng, log_uniform(rng, 1, 8)), int(rng.uniform(0, 7) * RATE)
+        clip, start = sounds.thing(rng, log_uniform(rng, 2, 9)), int(rng.uniform(0, 7) * RATE)
         schedules.append([])
         while start < LENGTH:
             schedules[-1].append((start, clip))
@@ -70,6 +72,9 @@ def _everyday(rng, sounds):
         gain_db, walks = rng.uniform(-spread_db, spread_db), rng.random() < 0.04
         angles = _place(rng, sources, 22, height_deg)
         sources.append(Source(clips, *angles, gain_db, walks * rng.uniform(-25, 25)))
+    if rng.random() < 0.25:
+        angles = _place(rng, sources, 30, height_deg)
+        sources.append(Source([(0, hum(rng, LENGTH))], *angles, rng.uniform(-16, 2), tonal=True))
     return sources
 
 
@@ -177,7 +182,7 @@ def _disturbances(rng, microphone, mixture, clean):
 
 
 def training_scene(rng, sounds):
-    """(samples, channels) AmbiX, (sources, frames, 3) directions, (sources, frames) activity."""
+    """The AmbiX, and for each source its direction and activity by frame and if it is tonal."""
     kind = rng.choice(5, p=[0.53, 0.32, 0.06, 0.05, 0.04])
     dry = rng.random() < (0.06, 0.52, 0.8, 0.6, 0.3)[kind]
     order = rng.choice([1, 2, 3], p=[0.94, 0.04, 0.02] if kind == 0 else [0.62, 0.25, 0.13])
@@ -204,4 +209,9 @@ def training_scene(rng, sounds):
         active.append(binary_closing(np.pad(loud | audible, len(gap)), gap)[len(gap) : -len(gap)])
     time_s = (np.arange(FRAMES) + 0.5) * FRAME_S
     vectors = np.array([source.vectors(time_s) for source in sources])
-    return np.ascontiguousarray((mixture + added).T), vectors, np.array(active)
+    return (
+        np.ascontiguousarray((mixture + added).T),
+        vectors,
+        np.array(active),
+        [s.tonal for s in sources],
+    )

@@ -131,7 +131,7 @@ def hum(rng, length):
     """A mains hum, a motor or a pure tone."""
     pitch_hz = rng.choice([50, 60, 100, 120, log_uniform(rng, 80, 3000)])
     phase = 2 * np.pi * pitch_hz * np.arange(length, dtype=np.float32) / RATE
-    harmonics = range(1, 1 + min(rng.integers(1 + (pitch_hz < 80), 12), int(7900 / pitch_hz)))
+    harmonics = range(1, 1 + min(rng.integers(1 + (pitch_hz < 80), 20), int(7900 / pitch_hz)))
     return sum(rng.uniform(0.2, 1) / k * np.sin(k * phase + rng.uniform(0, 6)) for k in harmonics)
 
 
