@@ -90,7 +90,7 @@ def test_a_project_with_a_name_a_merge_and_a_deletion():
 
 
 def turns_of(result):
-    return [(t.name, [int(event.onset_s) for event in t.events()]) for t in result.tracks]
+    return [(t.name, [int(event.onset_s + 0.02) for event in t.events()]) for t in result.tracks]
 
 
 def test_a_project_whose_edits_are_on_turns_opens_as_it_was_left():

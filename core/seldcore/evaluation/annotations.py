@@ -237,9 +237,7 @@ def _dialect_by_shape(table: Table) -> str:
     if width in (5, 6) and np.isnan(first[:, 0]).mean() > 0.5:
         return "dcase2019-events"
     # These look like onsets and offsets in whole seconds, and not like frames and classes.
-    spans = (
-        width == 4 and (first[:, 1] > first[:, 0]).all() and not (np.diff(first[:, 1]) == 0).any()
-    )
+    spans = width == 4 and (first[:, 1] > first[:, 0]).all() and "." in table.first_rows[0][1]
     if width not in (4, 5, 6, 7) or (first[:, :2] % 1 > 0).any() or spans:
         raise InputError(
             f"{table.path} has no header, and its {width} columns are in no DCASE layout; "

@@ -57,7 +57,18 @@ class Grid:
 
 @cache
 def fibonacci_grid(points: int = 600) -> Grid:
-    """A nearly even grid, with equal steps in height and golden-angle steps in azimuth."""
+    """A nearly even grid, with equal steps in height and golden-angle steps in azimuth.
+
+    Parameters
+    ----------
+    points : int
+        How many directions it has. Every map uses 600.
+
+    Examples
+    --------
+    >>> fibonacci_grid().vectors.shape
+    (600, 3)
+    """
     index = np.arange(points)
     z = 1 - (2 * index + 1) / points
     azimuth = index * np.pi * (3 - np.sqrt(5))

@@ -69,5 +69,22 @@ def sn3d(order: int, vectors: ArrayLike) -> np.ndarray:
 
 
 def n3d(order: int, vectors: ArrayLike) -> np.ndarray:
-    """`sn3d`, scaled so that every channel has the same power in a diffuse field."""
+    """`sn3d`, scaled so that every channel has the same power in a diffuse field.
+
+    Parameters
+    ----------
+    order : int
+    vectors : (..., 3) array
+        Unit vectors, with x to the front, y to the left and z up.
+
+    Returns
+    -------
+    (..., (order + 1)²) array
+        The gains in ACN order, which begins W, Y, Z, X.
+
+    Examples
+    --------
+    >>> n3d(1, [0, 1, 0]).round(3).tolist()
+    [1.0, 1.732, 0.0, 0.0]
+    """
     return sn3d(order, vectors) * n3d_gains(order)

@@ -20,7 +20,7 @@ _CEILING = 0.9
 _RELEASE_PER_BLOCK = 1.02
 
 
-class Voice(Protocol):
+class SoundStream(Protocol):
     def render(self, frames: int) -> np.ndarray:
         """The next (frames, 2) samples at `RATE`, left first. Called on the sound thread."""
 
@@ -45,7 +45,7 @@ class AudioOutput(QObject):
         self.latency_s = 0.0
         """From when a block is rendered to when it is heard."""
         self.head = computed_head(RATE)
-        self._voice: Voice | None = None
+        self._voice: SoundStream | None = None
         self._gain = 0.0
         self._closing = False
         self._reopen = True
@@ -58,12 +58,12 @@ class AudioOutput(QObject):
         if sofa and Path(sofa).is_file():
             self.use_head(Path(sofa))
 
-    def play(self, voice: Voice) -> None:
+    def play(self, voice: SoundStream) -> None:
         """Play `voice` in place of any other."""
         self._voice = voice
         self._wake.set()
 
-    def stop(self, voice: Voice) -> None:
+    def stop(self, voice: SoundStream) -> None:
         """Fade `voice` out over one more block, if it is the one playing."""
         if self._voice is voice:
             self._voice = None
@@ -105,7 +105,7 @@ class AudioOutput(QObject):
 
     def _run(self) -> None:
         speaker: Speaker | None = None
-        playing: Voice | None = None
+        playing: SoundStream | None = None
         due = quiet_since = 0.0
         while not self._closing:
             if self._reopen:
@@ -157,7 +157,7 @@ class AudioOutput(QObject):
         if not self._closing:
             self.changed.emit()
 
-    def _render(self, voice: Voice | None) -> np.ndarray:
+    def _render(self, voice: SoundStream | None) -> np.ndarray:
         try:
             if voice:
                 return voice.render(BLOCK)

@@ -11,6 +11,8 @@ from seldcore.localisation.constants import TrackerConstants
 from seldcore.spatial.directions import angle_between_deg, normalised
 from seldcore.spatial.harmonics import XYZ, n3d
 
+_LOADING = 1e-4
+"""An eigenvalue below this share of the largest counts as none."""
 _CONE = np.diag([-3.0, 1, 1, 1])
 """A plane wave's N3D gains a have aᵀ C a = 0."""
 
@@ -34,6 +36,7 @@ def real_pairs(
         Unit vectors, which mean nothing where there is no phantom.
     """
     values, vectors = np.linalg.eigh(covariances)
+    gaps = np.diff(np.log(values.clip(min=0) + _LOADING * values[:, -1:] + 1e-30), axis=1)
     subspace = vectors[..., 2:]
     # The two mixes that lie on the cone balance its negative axis against its positive one.
     signs, axes = np.linalg.eigh(subspace.mT @ _CONE @ subspace)
@@ -47,7 +50,7 @@ def real_pairs(
     )
     is_phantom = (
         (signs.prod(axis=1) < 0)
-        & (values[:, 2] > c.phantom_gap * values[:, 1])
+        & (gaps[:, 1] > np.maximum(np.log(c.phantom_gap), gaps[:, 0]))
         & (sides.min(axis=1) > c.phantom_offset * apart)
         & (sides.sum(axis=1) < (1 + c.phantom_offset) * apart)
         & (apart > np.degrees(c.phantom_least_angle))
