@@ -5,6 +5,7 @@ Every agent meets the same layouts and sounds for the same seed.
 
 import argparse
 import json
+import sys
 from typing import Any
 
 from seldcore.navigation.baselines import BASELINES
@@ -32,11 +33,13 @@ def run(arguments: argparse.Namespace) -> int:
     with progress_bar("Playing") as progress:
         result = evaluate(arguments.agent, arguments.episodes, arguments.seed, progress, **options)
     summary = {"agent": arguments.agent, **result.summary()}
-    print(json.dumps(summary, indent=2) if arguments.json else _table(summary))
+    print(json.dumps(summary, indent=2) if arguments.json else _table(summary, result.compared))
+    if result.shortcoming:
+        print(result.shortcoming, file=sys.stderr)
     return 0
 
 
-def _table(summary: dict[str, Any]) -> str:
+def _table(summary: dict[str, Any], compared: str) -> str:
     rows = {
         "Wins": f"{summary['wins']} of {summary['episodes']} ({summary['win_rate']:.1%})",
         "Lost, out of steps": f"{summary['losses']}, {summary['timeouts']}",
@@ -44,8 +47,8 @@ def _table(summary: dict[str, Any]) -> str:
     }
     if summary["steps_over_fewest"]:
         best = "fewest possible" if summary["fewest_is_exact"] else "oracle's"
-        rows[f"Over the {best}"] = (
-            f"{summary['steps_over_fewest']:.2f} × {summary['mean_fewest_steps']:.1f} steps"
-        )
+        steps = f"{summary['mean_fewest_steps']:.1f} steps"
+        scope = steps if compared == "all" else "its steps, in the episodes won"
+        rows[f"Over the {best}"] = f"{summary['steps_over_fewest']:.2f} × {scope}"
     rows["Mean reward"] = f"{summary['mean_reward']:.1f}"
     return "\n".join(f"{name:26}{value}" for name, value in rows.items())

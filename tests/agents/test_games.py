@@ -75,3 +75,10 @@ def test_a_run_learns_from_what_the_wrappers_give(vector, tmp_path):
         Run(tmp_path / "run")
     with Run(tmp_path / "run", env=env) as run:
         assert run.resumed
+
+
+@pytest.mark.parametrize(("game", "lack"), [("pick", "hear the cue"), ("echo", "cannot click")])
+def test_evaluate_says_what_the_pretrained_agent_lacks(game, lack, capsys):
+    flags = ["--game", game, "--episodes", "1", "--max-steps", "2", "--sounds", *SOUNDS]
+    assert main(["evaluate", "pretrained", *flags]) == 0
+    assert lack in capsys.readouterr().err

@@ -111,7 +111,10 @@ def test_a_loss_ends_the_episode_and_is_no_win(game):
             assert not step[4]["lost"]
         if step[4]["lost"]:
             break
-    assert step[1:4] == (-100.5, True, False) and not step[4]["won"]
+    assert (
+        step[1:4] == (-100.5 - 0.5 * (1000 - env.unwrapped.world.steps[0]), True, False)
+        and not step[4]["won"]
+    )
 
 
 @pytest.mark.parametrize("game", ["chase", "escape"])
@@ -199,6 +202,95 @@ def test_each_player_hears_the_others_steps_and_one_wins():
     while env.agents:
         *_, infos = env.step({"predator": 3, "prey": 3})
     assert infos["prey"]["won"]
+
+
+def play_out(env, action, seed):
+    """The total reward, the steps and the last `info` of an episode of one action."""
+    env.reset(seed=seed)
+    rewards, over = [], False
+    while not over:
+        _, reward, ended, truncated, info = env.step(action)
+        rewards.append(reward)
+        over = ended or truncated
+    return sum(rewards), len(rewards), info
+
+
+def test_prey_is_paid_for_lasting():
+    env = make("chase", other_side=True)
+    played = [play_out(env, 2, seed) for seed in range(4)]
+    assert len({steps for _, steps, _ in played}) > 1
+    assert all(total == 0.5 * steps - 100 for total, steps, _ in played)
+
+
+@pytest.mark.parametrize(
+    ("game", "other_side", "action"),
+    [("pick", False, 0), ("escape", False, 2), ("escape", True, 2), ("echo", False, 0)],
+)
+def test_losing_early_saves_nothing(game, other_side, action):
+    env = make(game, other_side=other_side)
+    played = [play_out(env, action, seed) for seed in range(12)]
+    totals, steps = zip(*[each[:2] for each in played if each[2]["lost"]], strict=True)
+    assert len(set(steps)) > 1
+    assert set(totals) == {-100 - 0.5 * env.unwrapped.world.rules.max_steps}
+
+
+@pytest.mark.parametrize(
+    ("game", "rewards", "winner"),
+    [
+        ("chase", {"predator": -100.5, "prey": 100.5}, "prey"),
+        ("escape", {"predator": -0.5, "prey": -0.5}, None),
+    ],
+)
+def test_two_players_at_the_step_limit(game, rewards, winner):
+    env = two_players.parallel_env(game, max_steps=1, separate_sources=True, **QUICK)
+    env.reset(seed=0)
+    heard, paid, ended, truncated, infos = env.step({"predator": 3, "prey": 3})
+    assert paid == rewards
+    for name, info in infos.items():
+        assert (ended[name], truncated[name]) == (bool(winner), not winner)
+        assert (info["won"], info["lost"]) == (name == winner, winner not in (name, None))
+        np.testing.assert_allclose(info["source_signals"].sum(axis=0), heard[name], atol=1e-6)
+
+
+def test_only_a_game_of_two_sides_takes_other_side():
+    for game in ("find", "pick"):
+        with pytest.raises(InputError, match="no other side"):
+            make(game, other_side=True)
+    with pytest.raises(InputError, match="both sides"):
+        two_players.parallel_env(other_side=True)
+
+
+def test_only_wins_are_set_against_the_oracle():
+    result = evaluate("rule", 12, game="pick", **QUICK)
+    won = result.won
+    assert won.any() and result.lost.any()
+    ratio = result.steps[won].sum() / result.fewest_steps[won].sum()
+    assert result.summary()["steps_over_fewest"] == pytest.approx(ratio)
+    for agent, options in (("random", {"game": "escape"}), ("oracle", {"other_side": True})):
+        summary = evaluate(agent, 1, **QUICK | {"game": "chase"} | options).summary()
+        assert summary["steps_over_fewest"] is None
+
+
+def test_is_lost_may_give_a_plain_bool():
+    class Plain(GoalGame):
+        answer = False
+
+        def is_lost(self, world):
+            return self.answer
+
+    env = make(Plain())
+    env.reset(seed=0)
+    assert env.step(3)[4]["lost"] is False
+    Plain.answer = True
+    assert env.step(3)[4]["lost"] is True
+    Plain.answer = None
+    with pytest.raises(InputError, match="is_lost must return"):
+        env.step(3)
+
+
+def test_a_python_file_as_the_agent_is_told_its_form(own_module):
+    with pytest.raises(InputError, match="as my_games:Class"):
+        evaluate("my_games.py")
 
 
 def test_a_game_and_an_agent_of_ones_own_by_name(own_module, capsys):

@@ -1,5 +1,7 @@
 """The games in the real window."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
@@ -8,8 +10,9 @@ from scipy.signal import correlate
 from seldcore.navigation.baselines import OracleAgent
 from seldcore.navigation.game_search import search_game
 from seldcore.navigation.games import GAMES
+from seldcore.navigation.scene_files import write_scene
 from seldviz.gui.navigation.views import game_bar
-from tests.navigation.test_games import own_module  # noqa: F401
+from tests.navigation.test_games import OWN_GAME, own_module  # noqa: F401
 from tests.navigation.test_tab import LEFT, RATE, Key, Tab
 
 KEYS = (Key.Key_Up, Key.Key_Down, Key.Key_Right, Key.Key_Left, Key.Key_K)
@@ -41,7 +44,7 @@ def test_keys_win_and_lose_each_game(tab):
         win(tab)
         assert board.headline.text() == f"Won in {model.steps} steps"
         tab.until(lambda: tab.page.baselines.steps)
-        assert board.detail.text().startswith(f"Oracle: {model.steps}. Rule: ")
+        assert board.detail.text().startswith(f"Oracle: {model.steps} steps. Rule: ")
 
         if game == "find":
             model.set_rules(max_steps=5)
@@ -53,8 +56,8 @@ def test_keys_win_and_lose_each_game(tab):
                 tab.press(KEYS[action])
         while not model.outcome:
             tab.press(Key.Key_Up if game == "echo" else Key.Key_Left)
-        lost = game in ("pick", "escape", "echo")
-        assert board.headline.text().startswith("Lost after" if lost else "Out of steps")
+        why = {"pick": "wrong sound", "escape": "caught", "echo": "hit a wall"}.get(game)
+        assert board.headline.text().endswith(f": {why}" if why else "Out of steps")
 
 
 def test_a_person_takes_either_side_against_an_agent(tab):
@@ -141,3 +144,38 @@ def test_a_game_of_ones_own_is_typed_into_the_list(tab, monkeypatch):
     assert tab.page.scoreboard.detail.text() == "Reach the sound without touching a wall."
     win(tab)
     assert tab.model.outcome == "won"
+
+
+@pytest.mark.usefixtures("own_module")
+def test_an_error_in_ones_own_game_names_its_line_and_can_be_mended(tab):
+    page = tab.page
+    Path("my_games.py").write_text(OWN_GAME.replace("bumped", "typo"))
+    tab.model.set_display(show_path=True)
+    tab.until(lambda: page.baselines.path is not None)
+    said = []
+    page.banner.say = said.append
+    choose(tab, "my_games:Tiptoe")
+    assert page.baselines.path is None
+    tab.until(lambda: said)
+    tab.press(Key.Key_Left)
+    assert len(said) == 2
+    assert all("The game Tiptoe failed in my_games.py, line 9 (Attr" in each for each in said)
+    Path("my_games.py").write_text(OWN_GAME)
+    choose(tab, "my_games:Tiptoe")
+    tab.press(Key.Key_Left)
+    assert tab.model.steps == 1 and len(said) == 2
+
+
+def test_sounds_come_back_after_games_with_fewer_sources(tab):
+    sounds = tab.model.scene.sounds
+    for game in ("chase", "escape", "hide-and-seek", "find"):
+        choose(tab, game)
+    assert tab.model.scene.sounds == sounds
+
+
+def test_a_room_of_another_game_opens_from_the_other_side(tab, tmp_path):
+    write_scene(path := tmp_path / "room.toml", tab.model.scene)
+    choose(tab, "chase")
+    tab.page.game_bar.side.activated.emit(0)
+    tab.model.open(path)
+    tab.until(lambda: tab.model.scene.game == "find")

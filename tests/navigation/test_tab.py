@@ -292,7 +292,7 @@ def test_playing_by_ear_gives_nothing_away_until_the_reveal(tab):
     assert oracle_steps < random_steps
     assert (
         tab.page.scoreboard.detail.text()
-        == f"Oracle: {oracle_steps}. Rule: {rule}. Random: {random_steps:.0f}."
+        == f"Oracle: {oracle_steps} steps. Rule: {rule} steps. Random: {random_steps:.0f} steps."
     )
 
 

@@ -16,6 +16,7 @@ from seldcore.agents.separation import separated_blocks
 from seldcore.agents.settings import TrainingSettings
 from seldcore.errors import InputError
 from seldcore.files import PathLike
+from seldcore.navigation.games import Game
 from seldcore.navigation.games.registry import as_stored, game_name
 
 
@@ -70,6 +71,10 @@ class TrainedAgent:
         self._last_action = int(self.q_values.argmax())
         return self._last_action
 
+    def shortcoming_in(self, game: Game) -> str:
+        """A sentence on what a game that it has acted in needs and it lacks, if anything."""
+        return shortcoming("This agent", game, len(self.q_values), self.network.needs_cue)
+
     def separate(self, stereo: np.ndarray, sample_rate: int, sources: int = 2) -> np.ndarray:
         """Split a stereo sound into sources that stay in their places.
 
@@ -119,6 +124,15 @@ class TrainedAgent:
                 f"An observation of shape {sound.shape} is not finite stereo; give (2, samples)."
             )
         return self.network.inputs(batch)
+
+
+def shortcoming(agent: str, game: Game, actions: int, hears_cue: bool) -> str:
+    """A sentence on what `game` needs beyond an agent's number of actions and its hearing."""
+    if unknown := game.action_names[actions:]:
+        return f"{agent} cannot {' or '.join(unknown)}, which this game needs."
+    if game.cue_s and not hears_cue:
+        return f"{agent} does not hear the cue, which this game needs."
+    return ""
 
 
 def weights_path(name: PathLike) -> Path:

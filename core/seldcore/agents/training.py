@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from seldcore.agents.agent import shortcoming
 from seldcore.agents.networks import new_network, one_thread
 from seldcore.agents.replay import Replay
 from seldcore.agents.run_files import Metrics
@@ -63,11 +64,7 @@ class Trainer:
         game, preset = make_game(self.envs.options.get("game")), self.settings.preset
         with torch.no_grad():
             known = self.network(torch.from_numpy(self._states[:1]).to(self._device)).shape[1]
-        if unknown := game.action_names[known:]:
-            return f"The {preset} agent cannot {' or '.join(unknown)}, which this game needs."
-        if game.cue_s and not self.network.needs_cue:
-            return f"The {preset} agent does not hear the cue, which this game needs."
-        return ""
+        return shortcoming(f"The {preset} agent", game, known, self.network.needs_cue)
 
     def step(self) -> None:
         """One action in every room, and the learning that falls due."""

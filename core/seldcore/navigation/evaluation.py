@@ -5,7 +5,7 @@ import pkgutil
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import gymnasium
 import numpy as np
@@ -16,7 +16,8 @@ from seldcore.files import PathLike
 from seldcore.navigation.baselines import BASELINES, OracleAgent
 from seldcore.navigation.environment import OtoWorld
 from seldcore.navigation.episodes import Agent, Episodes
-from seldcore.navigation.games import Game
+from seldcore.navigation.games import Game, GoalGame
+from seldcore.navigation.games.pursuit import Pursuit
 from seldcore.navigation.games.registry import users_class
 from seldcore.navigation.random_episodes import RandomEpisodes
 from seldcore.navigation.scene_files import with_saved_game
@@ -43,6 +44,11 @@ class Evaluation:
         Each episode's total.
     exact : bool
         Whether `fewest_steps` are proven to be the fewest.
+    compared : {"all", "won", "none"}
+        The episodes whose steps are set against the oracle's. A loss can be quick, so only `find`
+        and its like count all. Prey that must last to the limit counts none.
+    shortcoming : str
+        A sentence on what the game needs and a trained agent lacks, if there is anything.
     """
 
     won: np.ndarray
@@ -51,11 +57,15 @@ class Evaluation:
     rewards: np.ndarray
     exact: bool
     lost: np.ndarray
+    compared: Literal["all", "won", "none"] = "all"
+    shortcoming: str = ""
 
     def summary(self) -> dict[str, Any]:
         """Totals and means as plain numbers. A lost episode counts with all its steps."""
         known = np.isfinite(self.fewest_steps)
         fewest = float(self.fewest_steps[known].mean()) if known.any() else None
+        counted = known & {"all": True, "won": self.won, "none": False}[self.compared]
+        theirs = float(self.fewest_steps[counted].mean()) if counted.any() else None
         return {
             "episodes": len(self.won),
             "wins": int(self.won.sum()),
@@ -64,7 +74,7 @@ class Evaluation:
             "timeouts": int((~self.won & ~self.lost).sum()),
             "mean_steps": float(self.steps.mean()),
             "mean_fewest_steps": fewest,
-            "steps_over_fewest": float(self.steps[known].mean()) / fewest if fewest else None,
+            "steps_over_fewest": float(self.steps[counted].mean()) / theirs if theirs else None,
             "fewest_is_exact": self.exact,
             "mean_reward": float(self.rewards.mean()),
         }
@@ -139,7 +149,17 @@ def evaluate(
             steps, reward = _play_wrapped(env, agent, observation)
         rows.append((played.won[0], steps, fewest, reward, exact, played.world.lost[0]))
     won, counts, fewests, rewards, exacts, lost = map(np.array, zip(*rows, strict=True))
-    return Evaluation(won, counts, fewests, rewards, bool(exacts.all()), lost)
+    lacks = agent.shortcoming_in(played.game) if hasattr(agent, "shortcoming_in") else ""
+    exact = bool(exacts.all())
+    return Evaluation(won, counts, fewests, rewards, exact, lost, _compared(played), lacks)
+
+
+def _compared(played: Episodes) -> Literal["all", "won", "none"]:
+    game = played.game
+    if isinstance(game, Pursuit) and game.must_last(played.world.rules):
+        return "none"
+    like_find = type(game).is_lost is Game.is_lost and not isinstance(game, GoalGame)
+    return "all" if like_find else "won"
 
 
 def users_agent(name: str) -> Agent:
@@ -179,6 +199,10 @@ def _named_agent(name: str, seed: int, options: dict[str, Any]) -> tuple[Agent, 
         return agent, getattr(agent, "env_options", {}) | options
     if name.lower() == "pretrained":
         name = "pretrained"
+    elif Path(name).suffix.lower() == ".py":
+        raise InputError(
+            f"{name} is a Python file; from its folder, give its agent as {Path(name).stem}:Class."
+        )
     elif not Path(name).exists():
         names = ", ".join(BASELINES)
         raise InputError(

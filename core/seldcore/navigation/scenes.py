@@ -1,5 +1,6 @@
 """A scene: a room, its rules, and who stands where and plays what. Each edit gives a new one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -110,17 +111,18 @@ class Scene:
         sampler = LayoutSampler(self.room, self.rules, fair=make_game(self.game).is_fair)
         return self.placed(sampler.draw(rng))
 
-    def with_game(self, name: str, rng: np.random.Generator) -> "Scene":
+    def with_game(self, name: str, rng: np.random.Generator, spare: Sequence[str] = ()) -> "Scene":
         """Another game, in its own room and under its own rules, on a random layout.
 
-        The senses are kept, and so are as many of the sounds as the game has a use for.
+        The senses are kept, and so are as many of the sounds as the game has a use for. If it needs
+        more, it takes those of `spare` before the built-in ones.
         """
         game = make_game(name)
         options, old = game.default_options, make_game(self.game).own_sounds
         changes = {key: options[key] for key in options if key in ROOM_OPTIONS}
         room, rules = make_room(options.get("room"), **changes), chosen_settings(Rules, options)
         kept = [sound for sound in self.sounds if sound not in old]
-        sounds = [*dict.fromkeys([*game.own_sounds, *kept, *BUILTIN_SOUNDS])] * MAX_SOURCES
+        sounds = [*dict.fromkeys([*game.own_sounds, *kept, *spare, *BUILTIN_SOUNDS])] * MAX_SOURCES
         sources = tuple(Source(sound, (0, 0)) for sound in sounds[: rules.n_sources])
         senses = self.senses.changed({key: options.get(key) for key in HEARING})
         return Scene(room, rules, sources, game=game_name(game), senses=senses).shuffled(rng)
@@ -156,6 +158,8 @@ class Scene:
 
     def with_new_source(self, sound: str | None = None, position: Any = None) -> "Scene":
         """By default an unused built-in sound, as far from everything as the room allows."""
+        if len(self.sources) == make_game(self.game).source_counts[-1]:
+            raise InputError("This game takes no more sources.")
         unused = [name for name in BUILTIN_SOUNDS if name not in self.sounds] or BUILTIN_SOUNDS
         place = self.emptiest_place() if position is None else position
         source = Source(sound or unused[0], _inside(self.room, place))

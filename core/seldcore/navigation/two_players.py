@@ -13,7 +13,7 @@ from seldcore.navigation.episodes import row_of
 from seldcore.navigation.games import make_game
 from seldcore.navigation.games.pursuit import Pursuit, footstep_gain
 from seldcore.navigation.random_episodes import RandomEpisodes
-from seldcore.navigation.world import Action
+from seldcore.navigation.world import Action, World
 
 PLAYERS = ("predator", "prey")
 
@@ -22,15 +22,15 @@ class PredatorAndPrey(ParallelEnv):
     """Two agents with the same four actions and the same ears, who move at once.
 
     Each observation is as in `OtoWorld`. The other player sounds as `footsteps`, which are quieter
-    after a turn than after a move. A catch gives the predator `found_reward` and the prey
-    `lost_reward`, and the prey's escape does the opposite. Every step gives the predator
-    `step_reward` and the prey its negative. Each `info` has `won`, `position` and `heading_deg`.
+    after a turn than after a move. Each is rewarded as it is when it plays its side alone, except
+    that a predator which is outlasted has lost. Each `info` has `won`, `lost`, `position`,
+    `heading_deg` and, with `separate_sources`, `source_signals`, the other player's first.
 
     Parameters
     ----------
     game : {"chase", "escape"}
-        In "chase" the prey escapes by lasting until `max_steps`. In "escape" it must reach a goal,
-        which both hear, and the step limit truncates the episode.
+        In "chase" the prey escapes by lasting until `max_steps`, which terminates the episode. In
+        "escape" it must reach a goal, which both hear, and the step limit truncates it as a draw.
     render_mode : {None, "rgb_array"}
     **options
         Those of `OtoWorld`. `position` is the predator's, and the first source is the prey.
@@ -48,6 +48,8 @@ class PredatorAndPrey(ParallelEnv):
         pursuit = make_game(game)
         if not isinstance(pursuit, Pursuit):
             raise InputError(f"{game} is not a game for two; give chase or escape.")
+        if options.get("other_side"):
+            raise InputError("Two players take both sides already; leave out other_side.")
         if not pursuit.own_sounds and options.get("sounds") is None:
             options["sounds"] = "footsteps"
         options |= {"game": pursuit, "other_side": not pursuit.agent_hunts}
@@ -81,15 +83,18 @@ class PredatorAndPrey(ParallelEnv):
             )
         episodes, world, rules = self._episodes, self._episodes.world, self._episodes.world.rules
         self._game.steer(world, actions["prey"])
-        before_m = self._game.distance_to_go_m(world)
+        before_m = [self._game.distance_to_go_m(view)[0] for view in self._views()]
         over = np.logical_or(*episodes.step(actions["predator"])[1:])[0]
         escaped = world.lost[0] or (over and rules.n_sources == 1)
         winner = "predator" if episodes.won[0] else "prey" if escaped else None
-        gained_m = (before_m - self._game.distance_to_go_m(world))[0]
-        step_reward = float(rules.step_reward + rules.dense_reward * gained_m)
-        rewards = {"predator": step_reward, "prey": -step_reward}
-        for name in PLAYERS if winner else ():
-            rewards[name] += rules.found_reward if name == winner else rules.lost_reward
+        game, rewards = self._game, {}
+        for name, view, from_m in zip(PLAYERS, self._views(), before_m, strict=True):
+            if winner in (None, name):
+                reward = game.step_reward(view.rules) + rules.found_reward * (name == winner)
+            else:
+                reward = game.loss_rewards(view)[0]
+            gained_m = from_m - game.distance_to_go_m(view)[0]
+            rewards[name] = float(reward + rules.dense_reward * gained_m)
         self.agents = [] if over else self.agents
         observations, infos = self._observe(actions, winner)
         ended = dict.fromkeys(PLAYERS, winner is not None)
@@ -101,15 +106,21 @@ class PredatorAndPrey(ParallelEnv):
 
         return picture(self._episodes.world, 0) if self.render_mode else None
 
+    def _views(self) -> tuple[World, World]:
+        """A fork of the world for each player, in which it is the agent."""
+        return self._episodes.world.fork(), self._game.opponents_view(self._episodes.world)
+
     def _observe(self, actions: dict[str, Any], winner: str | None) -> tuple[dict, dict]:
         episodes, observations, infos = self._episodes, {}, {}
-        views = episodes.world.fork(), self._game.opponents_view(episodes.world)
-        hearings = episodes.hearing, self._preys_hearing
+        views, hearings = self._views(), (episodes.hearing, self._preys_hearing)
         for name, other, view, hearing in zip(PLAYERS, PLAYERS[::-1], views, hearings, strict=True):
             view.gains[0, 0] *= footstep_gain(actions[other])
-            observations[name] = row_of(hearing.observe(view, episodes.all_copies)[0], 0)
+            heard, signals = hearing.observe(view, episodes.all_copies)
+            observations[name] = row_of(heard, 0)
             pose = {"position": view.position[0], "heading_deg": view.heading_deg[0]}
-            infos[name] = pose | {"won": name == winner}
+            infos[name] = pose | {"won": name == winner, "lost": other == winner}
+            if episodes.senses.separate_sources:
+                infos[name]["source_signals"] = signals[0]
         return observations, infos
 
 

@@ -46,7 +46,9 @@ class BaselinePlay(QObject):
         """The oracle's positions: from here on, or from the start once the episode is over."""
         self.steps: BaselineSteps | None = None
         self._asked: tuple = ()
+        self._game = type(model.episode.game)
         model.changed.connect(self._update)
+        self.worker.failed.connect(lambda: self._show((None, None)))
 
     def _update(self) -> None:
         model = self._model
@@ -58,6 +60,9 @@ class BaselinePlay(QObject):
         if not wanted:
             self.worker.cancel()
             return self._show((None, None))
+        if self._game is not type(model.episode.game):
+            self._game = type(model.episode.game)
+            self._show((None, None))
         over = bool(model.outcome)
         start = Episodes(model.start, model.episode.game) if over else model.episode
         job = partial(_play_baselines, start.fork(_STEP_LIMIT), model.heard, over)

@@ -186,7 +186,9 @@ class Commands:
         game = model.episode.game
         extras = game.action_names[len(Action) :]
         self.extra.setEnabled(bool(extras))
-        self.extra.setIconText(extras[0].capitalize() if extras else "Click")
+        extra = extras[0].capitalize() if extras else "Click"
+        self.extra.setText("&" + extra.replace("&", "&&"))
+        self.extra.setIconText(extra)
         self.cue.setEnabled(game.cue_s > 0)
         self.add_source.setEnabled(len(model.scene.sources) + 1 in game.source_counts)
         self.by_ear.setChecked(model.hidden)

@@ -14,6 +14,7 @@ from seldcore.errors import InputError
 from seldcore.files import PathLike
 from seldcore.navigation.episodes import Episodes
 from seldcore.navigation.games import Game, make_game
+from seldcore.navigation.games.registry import users_class
 from seldcore.navigation.scene_files import read_scene
 from seldcore.navigation.scenes import Scene
 from seldcore.navigation.trajectories import Waypoint
@@ -85,6 +86,8 @@ class OtoWorldModel(QObject):
         self.editor.changed.connect(self._take_scene)
         self.display = Display()
         self._own_game: Game | None = None
+        self._spare_sounds: list[str] = []
+        """Those that earlier games played and this one has no source for."""
         self._held: deque[int] | None = None
         self.hidden = False
         """Play by ear: sources that still sound are not shown."""
@@ -164,15 +167,23 @@ class OtoWorldModel(QObject):
         Parameters
         ----------
         name : str
-            A registered game's name, or "module:Class".
+            A registered game's name, or "module:Class", whose file is read again.
         """
-        scene = self.editor.newest.with_game(name, self.rng)
+        if ":" in name:
+            users_class(name, reload=True)
+        old = self.editor.newest
+        scene = old.with_game(name, self.rng, self._spare_sounds)
+        taken = (*scene.sounds, *make_game(old.game).own_sounds)
+        sounds = dict.fromkeys([*old.sounds, *self._spare_sounds])
+        self._spare_sounds = [sound for sound in sounds if sound not in taken]
         self._own_game, self.selection = None, None
         self.editor.edit(scene)
 
     def restart(self) -> None:
         """Begin a new episode on the same layout."""
-        if self.scene.rules.n_sources not in self.game.source_counts:
+        try:
+            self.game.require_playable(self.scene.rules)
+        except InputError:
             self._own_game = None
         self.episode, self.outcome, self._held = Episodes(self.scene.world(), self.game), "", None
         # The layout decides the chances too, so that a restart is the same episode again.

@@ -15,6 +15,7 @@ from seldviz.gui.navigation.ambisonic_microphone import SphereFeed
 from seldviz.gui.navigation.baseline_play import BaselinePlay
 from seldviz.gui.navigation.commands import Commands
 from seldviz.gui.navigation.ear_analysis import HOP, WINDOW, analyse
+from seldviz.gui.navigation.game_errors import game_error
 from seldviz.gui.navigation.keys import KeyRouter
 from seldviz.gui.navigation.learning.wiring import Learning
 from seldviz.gui.navigation.model import OtoWorldModel
@@ -100,9 +101,19 @@ class OtoWorldPage(Page):
         if not self.model.ready:
             self._waiting.append(partial(self.attempt, work, *arguments))
             return False
-        if not (done := super().attempt(work, *arguments)):
+        try:
+            done = super().attempt(work, *arguments)
+        except Exception as error:
+            if not (theirs := game_error(error)):
+                raise
+            self.complain(theirs)
+            return False
+        if not done:
             self.model.changed.emit()  # puts back whatever control was changed
         return done
+
+    def complain(self, error: BaseException) -> None:
+        super().complain(game_error(error) or error)
 
     def open_paths(self, paths: Sequence[Path], point: np.ndarray | None = None) -> None:
         if len(paths) == 1 and paths[0].suffix.lower() == ".toml":

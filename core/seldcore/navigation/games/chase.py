@@ -23,6 +23,7 @@ class Chase(Pursuit):
     Won: the prey is within the radius. It cannot be lost. Limit: 35 steps.
 
     With `other_side` the agent is the prey. It loses if it is caught, and wins at the limit.
+    Each step then earns the negative of `step_reward`.
     """
 
     default_options: ClassVar[Mapping[str, Any]] = {

@@ -61,6 +61,9 @@ class Echo(GoalGame):
     def is_lost(self, world: World) -> np.ndarray:
         return world.bumped.copy()
 
+    def explain_loss(self, rules: Rules) -> str:
+        return "hit a wall"
+
     def source_roles(self, world: World) -> dict[int, str]:
         return {0: "way out"}
 

@@ -47,6 +47,8 @@ class Game:
         Above 0, the observation has a `cue`: that many seconds of the source in `cued_sources`.
     hides_walls : bool
         Whether playing it by ear hides the room as well as the sources.
+    has_two_sides : bool
+        Whether it gives `other_side` a meaning. If not, that option is refused.
 
     Examples
     --------
@@ -66,12 +68,19 @@ class Game:
     state_fields: ClassVar[Mapping[str, Any]] = {}
     cue_s: ClassVar[float] = 0
     hides_walls: ClassVar[bool] = False
+    has_two_sides: ClassVar[bool] = False
 
     def explain(self, rules: Rules) -> str:
         """The game in a line."""
         return inspect.cleandoc(type(self).__doc__ or type(self).__name__).splitlines()[0]
 
+    def explain_loss(self, rules: Rules) -> str:
+        """A word or three on why an episode was lost, for the tab."""
+        return ""
+
     def require_playable(self, rules: Rules) -> None:
+        if rules.other_side and not self.has_two_sides:
+            raise InputError("This game has no other side; play that in chase or escape.")
         counts = self.source_counts
         if rules.n_sources not in counts:
             allowed = counts[0] if len(counts) == 1 else f"from {counts[0]} to {counts[-1]}"
@@ -180,8 +189,21 @@ class Game:
         Returns
         -------
         ndarray of bool, shape (copies,)
+            A plain bool stands for every copy.
         """
         return world.lost
+
+    def step_reward(self, rules: Rules) -> float:
+        """What every action earns."""
+        return rules.step_reward
+
+    def loss_rewards(self, world: World) -> np.ndarray:
+        """What the last step would earn in each copy if it lost, shape (copies,).
+
+        The steps that are left are charged too, or losing early would save their cost.
+        """
+        step, left = self.step_reward(world.rules), world.rules.max_steps - world.steps
+        return step + world.rules.lost_reward + min(step, 0) * np.maximum(left, 0)
 
     def judge(self, world: World, before_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Score the step that has just been taken, and turn off the sources that it reached.
@@ -200,7 +222,7 @@ class Game:
             Whether the episode is won with this step.
         """
         rules, reached = world.rules, world.reached()
-        rewards = rules.step_reward + rules.found_reward * reached.sum(axis=1)
+        rewards = self.step_reward(rules) + rules.found_reward * reached.sum(axis=1)
         if rules.dense_reward:
             # A difference, so that walking to and fro earns nothing.
             before, after = (
@@ -236,10 +258,14 @@ class Game:
         self.act(world, actions)
         self.set_calls(world)
         self.move_sources(world)
-        lost = world.lost = self.is_lost(world)
+        if (lost := self.is_lost(world)) is not world.lost:
+            if lost is None or np.shape(lost) not in ((), world.lost.shape):
+                name = type(self).__name__
+                raise InputError(f"{name}.is_lost must return one bool, or one for each copy.")
+            lost = world.lost = np.full(world.lost.shape, lost, bool)
         rewards, won = self.judge(world, before_m)
         out_of_steps = (world.steps >= world.rules.max_steps) & ~won
         if np.count_nonzero(lost):
-            penalty = world.rules.step_reward + world.rules.lost_reward
-            return np.where(lost, penalty, rewards), won & ~lost, out_of_steps & ~lost
+            rewards = np.where(lost, self.loss_rewards(world), rewards)
+            return rewards, won & ~lost, out_of_steps & ~lost
         return rewards, won, out_of_steps

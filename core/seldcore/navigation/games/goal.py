@@ -54,7 +54,7 @@ class GoalGame(Game):
     def judge(self, world: World, before_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         won = self.is_won(world) & ~world.lost
         world.sounding[won, self.goals(world)[won]] = False
-        return world.rules.step_reward + world.rules.found_reward * won, won
+        return self.step_reward(world.rules) + world.rules.found_reward * won, won
 
     def step(self, world: World, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         if not world.rules.dense_reward:

@@ -7,7 +7,7 @@ import numpy as np
 
 from seldcore.navigation.games.goal import GoalGame
 from seldcore.navigation.games.registry import register_game
-from seldcore.navigation.settings import MAX_SOURCES
+from seldcore.navigation.settings import MAX_SOURCES, Rules
 from seldcore.navigation.world import World
 from seldcore.simulation.rooms import Room, rectangle
 
@@ -44,5 +44,5 @@ class Pick(GoalGame):
         others = np.arange(world.rules.n_sources) != self.goals(world)[:, None]
         return (world.reached() & others).any(axis=1)
 
-    def source_roles(self, world: World) -> dict[int, str]:
-        return {int(self.goals(world)[0]): "the target"} if world.lost[0] else {}
+    def explain_loss(self, rules: Rules) -> str:
+        return "wrong sound"

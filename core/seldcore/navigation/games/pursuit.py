@@ -28,6 +28,7 @@ class Pursuit(GoalGame):
     After `steer`, the opponent moves as an agent does.
     """
 
+    has_two_sides = True
     agent_hunts: ClassVar[bool]
     other_sides_line: ClassVar[str]
     """The game in a line, from the other side."""
@@ -35,6 +36,16 @@ class Pursuit(GoalGame):
 
     def hunts(self, rules: Rules) -> bool:
         return self.agent_hunts != rules.other_side
+
+    def must_last(self, rules: Rules) -> bool:
+        """Whether the agent is prey with no goal, for which more steps are better."""
+        return rules.n_sources == 1 and not self.hunts(rules)
+
+    def step_reward(self, rules: Rules) -> float:
+        return -rules.step_reward if self.must_last(rules) else rules.step_reward
+
+    def explain_loss(self, rules: Rules) -> str:
+        return "it got away" if self.hunts(rules) else "caught"
 
     def explain(self, rules: Rules) -> str:
         return self.other_sides_line if rules.other_side else super().explain(rules)
@@ -56,8 +67,7 @@ class Pursuit(GoalGame):
         return self._prey_is_safe(world) & ~caught & (world.rules.n_sources > 1)
 
     def distance_to_go_m(self, world: World) -> np.ndarray:
-        fleeing = world.rules.n_sources == 1 and not self.hunts(world.rules)
-        return super().distance_to_go_m(world) * (-1 if fleeing else 1)
+        return super().distance_to_go_m(world) * (-1 if self.must_last(world.rules) else 1)
 
     def steer(self, world: World, actions: Any) -> None:
         """Give the opponent's next action in every copy, in place of the built-in one."""

@@ -1,5 +1,6 @@
 """Games by name: the registered ones, and a user's own as `module:Class`."""
 
+import importlib
 import pkgutil
 import sys
 from collections.abc import Callable, Mapping
@@ -78,17 +79,33 @@ def game_name(game: Any) -> str:
     return next(names, f"{kind.__module__}:{kind.__qualname__}")
 
 
-def users_class(name: str) -> Any:
-    """Import `module:Class`, from what is installed or else from the working folder."""
+def users_class(name: str, reload: bool = False) -> Any:
+    """Import `module:Class`, from what is installed or else from the working folder.
+
+    With `reload`, a module of the user's games that is already imported is read again.
+    """
     if ":" not in name:
         raise InputError(f"{name} names no class; give module:Class.")
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
+    target = name.strip().replace(".py:", ":")
     try:
-        return pkgutil.resolve_name(name.strip().replace(".py:", ":"))
+        if reload and _holds_users_games(module := target.partition(":")[0]):
+            importlib.reload(sys.modules[module])
+        return pkgutil.resolve_name(target)
     except Exception as error:  # it is anyone's code
         cause = f"{type(error).__name__}: {error}"
         raise InputError(f"{name} cannot be imported ({cause}); give module:Class.") from error
+
+
+def is_users_game(kind: Any) -> bool:
+    is_game = isinstance(kind, type) and issubclass(kind, GAMES[USUAL_GAME])
+    return is_game and not kind.__module__.startswith("seldcore.")
+
+
+def _holds_users_games(module: str) -> bool:
+    imported = module in sys.modules and module != "__main__"
+    return imported and any(map(is_users_game, vars(sys.modules[module]).values()))
 
 
 def with_game(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -175,6 +175,8 @@ class RoomView(QWidget):
     def _draw_sources(self, painter: QPainter, sources: np.ndarray) -> None:
         model, colours, em = self._model, self._theme.colours, self.em
         roles, audible = model.episode.game.source_roles(model.world), model.states[-1].audible
+        game = model.episode.game
+        target = game.cued_sources(model.world)[0] if game.cue_s and model.outcome else None
         for index, centre in enumerate(self.pixels(sources)):
             on = model.states[-1].sounding[index]
             if model.hidden and on:
@@ -183,14 +185,27 @@ class RoomView(QWidget):
             painter.setPen(QPen(QColor(colours.text if chosen else colour), 2))
             painter.setBrush(QColor(colour if audible[index] else colours.window))
             painter.drawEllipse(centre, 0.42 * em, 0.42 * em)
-            name = roles.get(index) or short_name(model.scene.sounds[index]) + (
-                "" if on else " (off)"
-            )
+            state = "" if on or index == target else " (off)"
+            name = roles.get(index) or short_name(model.scene.sounds[index]) + state
             name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, int(8 * em))
-            half = self.fontMetrics().horizontalAdvance(name) / 2
-            x = min(max(centre.x() - half, 2), self.width() - 2 * half - 2)
+            name += " (target)" if index == target else ""
             painter.setPen(QColor(colours.text if on else colours.muted))
-            painter.drawText(QPointF(x, centre.y() - 0.75 * em), name)
+            painter.drawText(self._label_box(centre, name), Qt.AlignmentFlag.AlignCenter, name)
+
+    def _label_box(self, centre: QPointF, name: str) -> QRectF:
+        """Above a source, or on another side of it if the label would cross an outer wall there."""
+        floor, em = QPainterPath(), self.em
+        floor.addPolygon(QPolygonF(self.pixels(self._model.scene.room.plan)))
+        width = self.fontMetrics().horizontalAdvance(name) + 6
+        box, aside = (
+            QRectF(centre.x() - width / 2, centre.y() - em / 2, width, em),
+            (width + em) / 2,
+        )
+        offsets = [(x, y) for x in (0, aside, -aside) for y in (-1.05 * em, 1.05 * em)]
+        boxes = [box.translated(*offset) for offset in offsets]
+        box = next((each for each in boxes if floor.contains(each)), boxes[0])
+        box.moveLeft(min(max(box.left(), 0), self.width() - width))
+        return box
 
     def _draw_paths(self, painter: QPainter, position: np.ndarray) -> None:
         colours = self._theme.colours

@@ -71,9 +71,14 @@ class Scoreboard(QWidget):
         steps = counted(model.steps, "step")
         headlines = {"won": f"Won in {steps}", "lost": f"Lost after {steps}"}
         headline = headlines.get(model.outcome, model.outcome.capitalize())
+        if model.outcome == "lost" and (cause := game.explain_loss(model.scene.rules)):
+            headline += f": {cause}"
         if theirs is None:
             return headline, "R restarts, N gives a new layout."
-        oracle, random = theirs.oracle_steps or "no way", f"{theirs.random_steps:.0f}"
+        results = theirs.oracle_steps or "no way", theirs.rule, round(theirs.random_steps)
+        oracle, rule, random = (
+            each if isinstance(each, str) else counted(each, "step") for each in results
+        )
         if isinstance(game, GoalGame):
             random = f"wins {theirs.random_wins:.0%}"
-        return headline, f"Oracle: {oracle}. Rule: {theirs.rule}. Random: {random}."
+        return headline, f"Oracle: {oracle}. Rule: {rule}. Random: {random}."
