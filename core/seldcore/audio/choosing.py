@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from seldcore.audio import defects
-from seldcore.audio.declarations import Declarations, declarations
+from seldcore.audio.declarations import NAMED_TRACKS, Declarations, declarations
 from seldcore.audio.evidence import Patches
 from seldcore.audio.explanations import Evidence, costs, explanations
-from seldcore.audio.judgement import dead_clause, judge
+from seldcore.audio.judgement import dead_clause, judge, miswired_clause
 from seldcore.audio.layouts import ConventionError, Layout, fitting_conventions, layout
 from seldcore.audio.parts import SplitFile
 from seldcore.spatial.conventions import AMBISONIC, CONVENTIONS
@@ -50,13 +50,17 @@ def choose(source: SplitFile, chosen: str | None, orientation: Orientation | Non
     if source.shape[1] >= 3 and len((patches := Patches.of(source)).bands):
         declared = _with_channels_sorted(source, patches, declared, key, notes)
         layouts = _layouts(source, declared, chosen)
+        if not chosen and len(claims) == 1 and reason.startswith(NAMED_TRACKS):
+            key = _by_levels(patches, layouts, key) if "ambix" in declared.orders else key
         if defects.are_test_tones(patches):
             notes.append("Each channel holds a test tone of its own, which has no direction.")
         elif chosen or ours:
-            dead = dead_clause(patches, layouts, key)
+            dead = dead_clause(patches, layouts, key) or miswired_clause(patches, layouts, key)
             defect = dead and f"Its {dead}, so its directions may be wrong."
         elif key in layouts or source.shape[1] >= 4:  # any three channels would pass for W X Y
             judge(name, patches, layouts, declared, key, reason if claims else "")
+    if declared.orders.get(key, [0, 1, 2, 3]) != [0, 1, 2, 3]:
+        notes.append("Its channels are put in order by their tracks' names.")
     position = "" if key in AMBISONIC else declared.value("Mic Position")
     noted = _POSITIONS.get("".join(filter(str.isalpha, position.lower())) or "upright")
     if noted is None and not chosen and (orientation is None or isinstance(orientation, Turn)):
@@ -71,12 +75,24 @@ def choose(source: SplitFile, chosen: str | None, orientation: Orientation | Non
     if noted != UPRIGHT:
         applied = "" if noted and noted.mount == orientation.mount else ", which is not applied"
         notes.append(f"Its recorder noted the position {position!r}{applied}.")
-    return Choice(key, reason, notes, _adaptor(declared, key), orientation, defect)
+    adaptor = _adaptor(declared, key, source.shape[1])
+    return Choice(key, reason, notes, adaptor, orientation, defect)
 
 
-def _adaptor(declared: Declarations, key: str) -> np.ndarray | None:
+def _adaptor(declared: Declarations, key: str, channels: int) -> np.ndarray | None:
     acn = key in ("ambix", "n3d") and declared.to_acn is not None
-    return declared.to_acn if acn else declared.tracks
+    adaptor = declared.to_acn if acn else declared.tracks
+    order = declared.orders.get(key, [])
+    if order == sorted(order):
+        return adaptor
+    adaptor = np.eye(channels) if adaptor is None else adaptor
+    return np.hstack([adaptor[:, order], adaptor[:, 4:]])
+
+
+def _by_levels(patches: Patches, layouts: dict[str, Layout], key: str) -> str:
+    """AmbiX or FuMa, for tracks whose letters give their order but only hint at their levels."""
+    found = costs(explanations(Evidence.of(patches, layouts), key, False))
+    return min({"ambix", "fuma"}.intersection(layouts), key=found.__getitem__)
 
 
 def _layouts(
@@ -85,7 +101,7 @@ def _layouts(
     """Those of the conventions that suit the channel count, and of the `chosen` one."""
     name, channels, found = str(source.paths[0]), source.shape[1], {}
     for key in [*CONVENTIONS, *filter(None, [chosen])]:
-        adaptor = _adaptor(declared, key)
+        adaptor = _adaptor(declared, key, channels)
         count = channels if adaptor is None else adaptor.shape[1]
         if key == chosen or key in fitting_conventions(count):
             found[key] = layout(key, channels, name, adaptor)

@@ -24,8 +24,8 @@ _WORDS = {
     "zm1": "zm[-_ ]?1|zylia",
     "dcase-mic": "dcase[-_ ]mic|fmt-mic",
 }
-_TRACK_NAMES = {("W", "Y", "Z", "X"): "ambix", ("W", "X", "Y", "Z"): "fuma"}
-_TRACK_NAMES[CAPSULE_LABELS] = "a-format"
+_TRACK_NAMES = {"ambix": "WYZX", "n3d": "WYZX", "fuma": "WXYZ", "a-format": CAPSULE_LABELS}
+NAMED_TRACKS = "its tracks are named"
 _VORBIS_ORDERS = {
     len(order): order
     for order in (
@@ -44,6 +44,8 @@ class Declarations:
     """A matrix that picks the microphone's channels from among the recorder's others."""
     to_acn: np.ndarray | None = None
     """A matrix from the stored channels to ACN order, with any head-locked pair last."""
+    orders: dict[str, list[int]] = field(default_factory=dict)
+    """By convention, where the tracks' names put its first four channels among those picked."""
     loudspeakers: bool = False
     """Whether it has a loudspeaker layout, as every FLAC file does by default."""
     mask: bool = False
@@ -187,13 +189,32 @@ def _read_track_names(found: Declarations, channels: int) -> None:
     if len(listed) == channels:
         if "<FUNCTION>ACN" in listed[0]:
             found.claims.append(("ambix", "its iXML track list says so"))
+        places = [re.findall(r"<INTERLEAVE_INDEX>\s*(\d{1,3})\s*<", track) for track in listed]
+        if all(places):
+            listed = [listed[i] for i in np.argsort([int(p[0]) for p in places], kind="stable")]
         names = ["".join(re.findall("<NAME>(.*?)</NAME>", track)) for track in listed]
     names = [name.strip().upper() for name in names[:channels]]
-    for first in range(len(names) - 3):
-        key = _TRACK_NAMES.get(tuple(names[first : first + 4]))
-        if key and len(names) == channels:
-            found.claims.append((key, f"its tracks are named {' '.join(names[first : first + 4])}"))
-            higher_orders = first == 0 and channels >= 9 and channels in channel_counts("ambix")
-            if channels > 4 and not higher_orders and (first, channels) != (0, 6):
-                found.tracks = np.eye(channels)[:, first : first + 4]
-            return
+    for first in range(len(names) - 3 if len(names) == channels else 0):
+        four = names[first : first + 4]
+        if not (orders := _orders(four)):
+            continue
+        usual = [key for key, order in orders.items() if order == sorted(order)]
+        key = (usual or list(orders))[0]
+        higher_orders = first == 0 and channels >= 9 and channels in channel_counts("ambix")
+        # The usual names may be a recorder's defaults, so they do not overrule a surer marker.
+        if not (usual and (found.claims or higher_orders)) and found.to_acn is None:
+            found.orders = orders
+        found.claims.append((key, f"{NAMED_TRACKS} {' '.join(four)}"))
+        if channels > 4 and not higher_orders and (first, channels) != (0, 6):
+            found.tracks = np.eye(channels)[:, first : first + 4]
+        return
+
+
+def _orders(names: list[str]) -> dict[str, list[int]]:
+    """Where each channel is among four names, for each convention that they are the names of."""
+    letters = [sorted(name) for name in names]  # makers write both FLU and LFU
+    return {
+        key: [letters.index(sorted(label)) for label in labels]
+        for key, labels in _TRACK_NAMES.items()
+        if all(sorted(label) in letters for label in labels)
+    }

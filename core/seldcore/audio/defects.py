@@ -1,7 +1,8 @@
-"""What is plainly the matter with a file's channels: dead ones, copies, loudspeakers' feeds."""
+"""What is plainly the matter with a file's channels: dead or weak ones, copies, mixes."""
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -11,6 +12,10 @@ from seldcore.spatial.harmonics import MAX_ORDER, channel_count, channel_orders,
 
 _FAINT_DB, _SILENT_DB, _EMPTY_DB = -28, -45, -80
 """Levels below the loudest channel. The faintest channel of a measured response is near −15 dB."""
+_TWIN_DB = -50
+"""Two channels are one signal if their difference is this far below their sum."""
+_WEAK_DB = (-12, -4, -8)
+"""How far a weak channel's own sound is below that of W, of Z and of the other of X and Y."""
 
 
 def levels_db(patches: Patches) -> np.ndarray:
@@ -51,12 +56,68 @@ def dead_channels(patches: Patches, layout: Layout, others: Iterable[Layout]) ->
     highest = 1 if layout.array else max(orders[faint].max(), 1)
     for reading in (layout, *others):
         miss_db, spread_db = _shortfall(patches, reading, highest)
-        if miss_db < min(0.02 + spread_db / 3, 0.3) and spread_db < 1.2:
+        if _is_exact(miss_db, spread_db):
             return []
         # A real microphone in a dry room may hear next to nothing in one channel.
         if not silent.any() and miss_db < 2 and spread_db < 0.3:
             return []
     return np.flatnonzero(silent if silent.any() else faint).tolist()
+
+
+def twin_channels(patches: Patches, layout: Layout, others: Iterable[Layout]) -> list[int]:
+    """Two first-order channels that hold the same signal, unless panning explains it.
+
+    A source on a diagonal has equal gains in two channels, but a room or a noise floor does not.
+    One tone's standing wave can have any gains.
+    """
+    if not patches.breadth:
+        return []
+    used = np.abs(layout.matrix[:, :4]).argmax(axis=0)
+    for pair in combinations(sorted(used[levels_db(patches)[used] > _SILENT_DB].tolist()), 2):
+        one, other = (patches.spectra[..., channel] for channel in pair)
+        if ratio_db(*((np.abs(x) ** 2).sum() for x in (one - other, one + other))) < _TWIN_DB:
+            return [] if _is_panned(patches, (layout, *others)) else list(pair)
+    return []
+
+
+def weak_channel(patches: Patches, layout: Layout, others: Iterable[Layout]) -> int | None:
+    """The channel of X or Y, if it is far too weak, as behind a pad switch.
+
+    A channel's own sound is the part that the other three do not predict. That is reverberation
+    or noise, which is about as strong in X as in Y wherever the sources are.
+    """
+    matrices = covariances(patches.ambix(layout, 1))
+    powers = np.einsum("pcc->pc", matrices).real
+    own = 1 / np.abs(np.einsum("pcc->pc", np.linalg.inv(matrices + 1e-6 * np.eye(4))))
+    weak, strong = (1, 3) if np.median(ratio_db(own[:, 1], own[:, 3])) < 0 else (3, 1)
+    own_db = np.median(ratio_db(own[:, [weak]], own[:, [0, 2, strong]]), axis=0)
+    dipoles = powers[:, 1:].sum(axis=1)
+    coherence = (np.abs(matrices[:, 1:, 0]) ** 2).sum(axis=1) / (powers[:, 0] * dipoles + 1e-9)
+    diffuse = coherence <= np.percentile(coherence, 33)
+    diffuse_db = np.median(ratio_db(powers[diffuse, weak], powers[diffuse, strong]))
+    # A codec's noise follows each channel's level, so dry sound must also lack energy. In a room,
+    # an excess as high as FuMa's means that the weak channel may be its Z.
+    most_db = -0.5 if np.median(coherence[diffuse]) > 0.93 else 2.8
+    lacking = np.median(ratio_db(dipoles, powers[:, 0])) < most_db
+    if not (lacking and diffuse_db < -6 and (own_db < _WEAK_DB).all()):
+        return None
+    channel = int(np.abs(layout.matrix[:, weak]).argmax())
+    return None if _is_panned(patches, (layout, *others)) else channel
+
+
+def _is_panned(patches: Patches, readings: Iterable[Layout]) -> bool:
+    """Whether X, Y and Z hold exactly the energy of W in any of the readings."""
+    for reading in readings:
+        # Several sources interfere in each patch, but their energies add over the whole file.
+        energy = patches.power.sum(axis=1) @ reading.matrix[:, :4] ** 2
+        in_sum = not reading.array and abs(ratio_db(energy[1:].sum(), energy[0])) < 0.05
+        if in_sum or _is_exact(*_shortfall(patches, reading, 1)):
+            return True
+    return False
+
+
+def _is_exact(miss_db: float, spread_db: float) -> bool:
+    return miss_db < min(0.02 + spread_db / 3, 0.3) and spread_db < 1.2
 
 
 def _is_level_pair(patches: Patches, layout: Layout, faint: np.ndarray) -> bool:
@@ -103,6 +164,12 @@ def has_phantom_centre(patches: Patches) -> bool:
     left, right = np.moveaxis(patches.values[..., :2], -1, 0)
     side, mid = ((np.abs(x) ** 2).sum(axis=1) for x in (left - right, left + right))
     return bool(np.median(ratio_db(side, mid)) < -50)
+
+
+def starts_with_a_mix(patches: Patches) -> bool:
+    """Whether the first two channels are mixed from the next four, which all differ."""
+    matrix = covariances(patches.values[..., :6]).mean(axis=0).real
+    return bool(np.linalg.eigvalsh(matrix)[1] < 1e-3 * np.linalg.eigvalsh(matrix[2:, 2:])[0] - 1e-9)
 
 
 def are_copies(patches: Patches) -> bool:

@@ -27,6 +27,8 @@ _FRAME_S = 0.032
 _PATCH_BINS, _PATCH_FRAMES = 4, 5
 _EXCERPT_FRAMES = 3 * _PATCH_FRAMES
 _EXCERPTS, _PATCHES, _ONSETS = 48, 600, 150
+_THIRD_ORDER_HZ = 1200
+"""Below this, a microphone of an Eigenmike's size has no true third order."""
 _TINY = 1e-30
 
 
@@ -230,6 +232,9 @@ def measure(ambix: np.ndarray, hertz: np.ndarray) -> Fit:
     normalised_field = field * np.outer(n3d_gains(1), n3d_gains(1))
     shares = np.linalg.eigvalsh(normalised_field) / (np.trace(normalised_field) + _TINY)
     weakest, strongest = np.linalg.eigvalsh(field[1::2, 1::2]) + 0.003
+    # Patches are in order of frequency, and a real microphone's higher orders lack bass.
+    highest = np.sort(direct)[len(direct) * 2 // 3 :]
+    too_low = np.median(hertz[highest]) < _THIRD_ORDER_HZ and np.median(coherence[direct]) < 0.99
     measures = {
         "direct_db": direct_db,
         "diffuse_db": np.median(excess_db[diffuse]),
@@ -237,8 +242,7 @@ def measure(ambix: np.ndarray, hertz: np.ndarray) -> Fit:
         "spread_db": np.median(np.abs(excess_db[direct] - direct_db)),
         "reactive": np.median((intensity[direct].imag ** 2).sum(axis=1) / strength[direct]),
         "incoherence": 1 - np.median(coherence[direct]),
-        # Patches are in order of frequency, and a real microphone's higher orders lack bass.
-        "disagreement": _disagreement(ambix[np.sort(direct)[len(direct) * 2 // 3 :]]),
+        "disagreement": _disagreement(ambix[highest, :, : channel_count(2 if too_low else 3)]),
         "anisotropy": -np.log(4 * shares + 0.03).mean(),
         "height_db": ratio_db(shares_xyz[2], shares_xyz[:2].min()),
         "drift": 3 * np.linalg.norm(field[0, 1:]),
