@@ -4,7 +4,7 @@
     pip install --no-deps tinysoundfont
     python -m scripts.detector --data FOLDER
 
-FOLDER holds dry/esc50_cc0. It takes about 40 minutes of one core and 4 GB. Then refit what follows
+FOLDER holds dry/esc50_cc0. It takes about an hour of one core and 6 GB. Then refit what follows
 the network with `python -m scripts.fit_constants`.
 """
 
@@ -24,8 +24,8 @@ parser = argparse.ArgumentParser(
     description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
 )
 parser.add_argument("--data", type=Path, required=True)
-parser.add_argument("--scenes", type=int, default=3400)
-parser.add_argument("--steps", type=int, default=12_000)
+parser.add_argument("--scenes", type=int, default=5400)
+parser.add_argument("--steps", type=int, default=19_000)
 parser.add_argument("-o", "--output", default=str(WEIGHTS_FILE))
 arguments = parser.parse_args()
 

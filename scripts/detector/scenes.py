@@ -1,8 +1,10 @@
 """Ten-second training scenes, with each source's direction and activity in each frame."""
 
+import io
 from dataclasses import dataclass
 
 import numpy as np
+import soundfile
 from scipy import fft
 from scipy.ndimage import binary_closing
 
@@ -11,10 +13,21 @@ from scripts.detector.sounds import click, coloured, hum, log_uniform, steady_no
 from seldcore.localisation.frames import FRAME, FRAME_S, RATE
 from seldcore.simulation.scenes_everyday import ACTIVE_DB, SHORTEST_GAP_S
 from seldcore.spatial.directions import angle_between_deg, to_vectors
+from seldcore.spatial.grid import fibonacci_grid
 from seldcore.spatial.harmonics import sn3d
 
 FRAMES = 625
 LENGTH = FRAMES * FRAME
+KINDS = {
+    "everyday": 0.45,
+    "events": 0.27,
+    "moving": 0.05,
+    "pair": 0.04,
+    "claps": 0.04,
+    "studio": 0.15,
+}
+"""The share of the scenes that is of each kind."""
+_DRY = {"everyday": 0.06, "events": 0.52, "moving": 0.8, "pair": 0.6, "claps": 0.3, "studio": 1}
 _AUDIBLE = 3.0
 """A source also counts as active while its direct sound is this many times the noise."""
 
@@ -118,6 +131,58 @@ def _pair(rng, sounds):
     ]
 
 
+def _studio(rng, sounds):
+    """One to three sounds that were panned, with steady noises and long fades among them."""
+    sources = []
+    for _ in range(rng.choice([1, 2, 3], p=[0.5, 0.35, 0.15])):
+        start, kind = int(rng.uniform(0, 3) * RATE), rng.integers(4)
+        if kind == 0:
+            length = rng.integers(RATE, LENGTH - start)
+            clips = [(start, coloured(rng, (length,), rng.choice([0, 0.5])))]
+        else:
+            talker, clips = sounds.talker(rng), []
+            while start < LENGTH - RATE:
+                clip = talker() if kind == 1 else sounds.thing(rng, 3)
+                if kind == 3:
+                    fade = np.exp(-rng.uniform(4, 12) * np.linspace(0, 1, len(clip), dtype="f4"))
+                    clip = clip * fade
+                clips.append((start, clip))
+                start += len(clip) + int(rng.uniform(0, 0.8) * RATE)
+        turn_deg_s = (rng.random() < 0.35) * rng.uniform(-45, 45)
+        angles = _place(rng, sources, 25, 60)
+        if sources and rng.random() < 0.15:
+            angles = sources[0].azimuth_deg + 180, -sources[0].elevation_deg
+        sources.append(Source(clips, *angles, rng.uniform(-7, 7), turn_deg_s))
+    return sources
+
+
+def _studio_faults(rng, mixture):
+    """What a real codec, coarse rounding or a wide background such as the sea adds."""
+    kind, peak = rng.choice(4, p=[0.4, 0.15, 0.2, 0.25]), np.abs(mixture).max()
+    if kind == 0:
+        file, codec = io.BytesIO(), rng.choice(["VORBIS", "OPUS"])
+        scaled = mixture.T / (2 * peak)
+        soundfile.write(
+            file, scaled, RATE, codec, format="OGG", compression_level=rng.uniform(0.2, 0.95)
+        )
+        file.seek(0)
+        return 2 * peak * soundfile.read(file, LENGTH, dtype="float32", fill_value=0)[0].T - mixture
+    if kind == 1:
+        step = peak * log_uniform(rng, 2e-5, 3e-3)
+        return step * np.round(mixture / step) - mixture
+    if kind == 2:
+        vectors = fibonacci_grid(200).vectors
+        weights = np.exp(rng.uniform(1, 3.5) * vectors @ to_vectors(rng.uniform(-180, 180), -10))
+        weights *= np.exp(-rng.uniform(0, 6) * vectors[:, 2] ** 2)
+        gains = sn3d(1, vectors)
+        mixer = np.linalg.cholesky(gains.T * (weights / weights.sum()) @ gains).astype("f4")
+        swell = np.exp(0.3 * coloured(rng, (LENGTH,), 0, (0.1, 1))) * log_uniform(rng, 0.1, 2)
+        return (
+            mixer @ coloured(rng, mixture.shape, rng.uniform(0.3, 0.8)) * swell * mixture[0].std()
+        )
+    return coloured(rng, mixture.shape, 0) * mixture[0].std() * log_uniform(rng, 1e-5, 0.05)
+
+
 def _claps(rng):
     starts = rng.integers(LENGTH - RATE // 4, size=rng.integers(1, 7))
     return [
@@ -183,28 +248,29 @@ def _disturbances(rng, microphone, mixture, clean):
 
 def training_scene(rng, sounds):
     """The AmbiX, and for each source its direction and activity by frame and if it is tonal."""
-    kind = rng.choice(5, p=[0.53, 0.32, 0.06, 0.05, 0.04])
-    dry = rng.random() < (0.06, 0.52, 0.8, 0.6, 0.3)[kind]
-    order = rng.choice([1, 2, 3], p=[0.94, 0.04, 0.02] if kind == 0 else [0.62, 0.25, 0.13])
-    microphone = Microphone(rng, order, flawed=rng.random() < (0.15 if dry else 0.7))
+    kind = rng.choice(list(KINDS), p=list(KINDS.values()))
+    dry, studio = rng.random() < _DRY[kind], kind == "studio"
+    orders = [0.94, 0.04, 0.02] if kind == "everyday" else [0.62, 0.25, 0.13]
+    order = 1 if studio else rng.choice([1, 2, 3], p=orders)
+    microphone = Microphone(rng, order, flawed=not studio and rng.random() < (0.15 if dry else 0.7))
     room = Room(rng, microphone, dry)
-    sources = (
-        _everyday(rng, sounds)
-        if kind == 0
-        else _events(rng, sounds, moving=kind == 2)
-        if kind < 3
-        else _pair(rng, sounds)
-        if kind == 3
-        else _claps(rng)
-    )
+    if kind in ("events", "moving"):
+        sources = _events(rng, sounds, moving=kind == "moving")
+    elif kind == "claps":
+        sources = _claps(rng)
+    else:
+        sources = {"everyday": _everyday, "pair": _pair, "studio": _studio}[kind](rng, sounds)
     mixture = np.zeros(((order + 1) ** 2, LENGTH), np.float32)
     powers = [_render(source, room, mixture) for source in sources]
-    added = _disturbances(rng, microphone, mixture, clean=rng.random() < (0.38 if dry else 0.05))
+    if studio:
+        added = _studio_faults(rng, mixture)
+    else:
+        added = _disturbances(rng, microphone, mixture, rng.random() < (0.38 if dry else 0.05))
 
     noise, active = np.median(_frame_power(added[0])), []
     gap = np.ones(round(SHORTEST_GAP_S / FRAME_S), bool)
     for direct, reflected in powers:
-        loud = direct > direct.max() * 10 ** (-(ACTIVE_DB + 5 * (kind > 0)) / 10)
+        loud = direct > direct.max() * 10 ** (-(ACTIVE_DB + 5 * (kind != "everyday")) / 10)
         audible = direct > _AUDIBLE * (noise + reflected) + 1e-9 * direct.max()
         active.append(binary_closing(np.pad(loud | audible, len(gap)), gap)[len(gap) : -len(gap)])
     time_s = (np.arange(FRAMES) + 0.5) * FRAME_S

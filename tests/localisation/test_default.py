@@ -104,10 +104,11 @@ def test_a_tone_in_noise_is_found():
     assert off_deg(track, -70, 25).max() < 2
 
 
-def test_a_pause_is_bridged_as_far_as_eps_reaches():
+def test_a_cluster_bridges_a_pause_as_far_as_eps_reaches():
     sound = noise(2)
     sound[12_000:18_400] = 0
-    assert [len(tracks_of(wave(sound, 0, 0), eps=eps)) for eps in (5, 12)] == [2, 1]
+    recording = Recording(wave(sound, 0, 0), RATE)
+    assert [locate(recording, eps=eps).clusters.max() for eps in (5, 12)] == [2, 1]
 
 
 def test_each_other_slider_has_its_effect():

@@ -23,7 +23,19 @@ def test_version_1_opens_whole(tmp_path):
     (tmp_path / "s.toml").write_text(VERSION_1)
     settings = load_settings(tmp_path / "s.toml")
     assert settings.preset == "paper"
-    assert list(settings.values().values()) == [0.4, 7, 0.5, 30, "mvdr", 100, 4000, 2]
+    default = PRESETS["paper"]
+    assert list(settings.values().values()) == [
+        0.4,
+        7,
+        0.5,
+        30,
+        default.max_pause_s,
+        True,
+        "mvdr",
+        100,
+        4000,
+        2,
+    ]
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -45,7 +57,7 @@ def test_a_typed_file_may_be_partial_and_in_any_case(tmp_path):
         ("", "is empty"),
         ('version = "1"', "whole number"),
         ("eps = 900", "eps cannot be 900"),
-        ("version = 2", "upgrade seldviz"),
+        ("version = 3", "upgrade seldviz"),
         ('format = "seldviz room"', "not seldviz locate settings"),
         ('preset = "paper"', "for the paper preset"),
     ],

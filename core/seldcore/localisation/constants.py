@@ -1,11 +1,11 @@
 """The fitted numbers of the default map, tracker and gathering.
 
 `python -m scripts.fit_constants` fits any of them on the tuning halves of the accuracy and everyday
-benchmarks, and `SourceConstants` comes from it. The map's constants, and the tracker's up to
-`onset_stiffness`, were searched on the accuracy benchmark's tuning half, on synthetic crossings and
-noise, and on the recordings in `tests/localisation/test_recordings.py`. The tracker's others were
-set by hand on the tuning halves. To try others, pass them as settings:
-``locate(path, vote_constants=VoteConstants(least_gap=2.0))``.
+benchmarks. The map's constants, and the tracker's up to `onset_stiffness`, were searched on the
+accuracy benchmark's tuning half. The tracker's others were set by hand on the tuning halves, and
+`SourceConstants` by hand and by that script. All were also made to suit the synthetic cases in
+`tests/localisation` and the real recordings in `test_recordings.py` there. To try others, pass them
+as settings: ``locate(path, vote_constants=VoteConstants(least_gap=2.0))``.
 """
 
 from dataclasses import astuple, dataclass, fields
@@ -163,16 +163,30 @@ class TrackerConstants:
 class SourceConstants:
     """How the detector's log odds become events, and events are gathered into sources."""
 
+    clear_cluster_evidence: float = 10.0
+    """A cluster with this much direct-path evidence is a clear one."""
+    cluster_log_odds: float = 0.75
+    """What is added to the detector's log odds in the frames of a clear cluster."""
+    higher_order_log_odds: float = 2.0
+    """What is added to that above first order."""
     sounding_log_odds: float = 0.0
     """A candidate sounds in a frame whose log odds are above this."""
     stretch_gap_s: float = 0.3
     """Frames in which it sounds, no further apart than this, are one stretch."""
     confirming_log_odds: float = 1.0
     """A stretch is kept only if its log odds rise above this somewhere."""
-    evidence_log_odds: float = 1.0
+    evidence_log_odds: float = 2.5
     """A source's evidence is the sum over its frames of the log odds above this."""
-    least_evidence: float = 1.0
+    least_evidence: float = 0.5
     """A source with less evidence is dropped."""
+    faint_db: float = 32.0
+    """A source is faint if none of its bands comes within this of the loudest sound nearby."""
+    faint_evidence: float = 200.0
+    """A faint source is dropped unless its clusters have this much direct-path evidence."""
+    lasting_s: float = 0.45
+    """A source that sounds for longer than this has had time to show a direct path."""
+    lasting_evidence: float = 10.0
+    """It is dropped unless its clusters have this much direct-path evidence."""
     least_height: float = 0.3
     """Added to a stretch's mean odds for rel_pk, so that one with few peaks is not dropped."""
     same_angle: float = 0.08
@@ -181,13 +195,13 @@ class SourceConstants:
     """They may be this much further apart if they sound the same."""
     half_alike_db: float = 5.0
     """The deviation between two spectra at which half of that is allowed."""
-    stray_angle: float = 0.3
+    stray_angle: float = 0.21
     """A candidate with no evidence may be this many radians further off still."""
     stray_evidence: float = 5.0
     """With this much evidence, that angle is √2 times smaller."""
-    moving_angle: float = 0.3
+    moving_angle: float = 0.42
     """A candidate that strays this many radians from its mean has no place to be joined by."""
-    most_overlap: float = 0.3
+    most_overlap: float = 0.21
     """Two that sound at once for more than this share of the shorter are not one source."""
     least_speed: float = 0.06
     """A candidate that turns by more than this many radians a second is linked by its motion."""

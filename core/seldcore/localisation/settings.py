@@ -95,7 +95,7 @@ class LocateSettings(Settings):
         unit="°",
     )
     max_pause_s: float = setting(
-        0.4,
+        0.3,
         "Longest pause",
         "A source's sounds that are no further apart than this are one event.",
         high=10,

@@ -32,6 +32,8 @@ class Activity(NamedTuple):
     """(rows,): that the candidate sounds in that frame."""
     spectra: np.ndarray
     """(rows, BANDS) int8: the level of a beam towards it, in dB under the loudest sound nearby."""
+    order: int
+    """The Ambisonic order of the map that it was given."""
 
 
 class Detector:
@@ -57,7 +59,8 @@ class Detector:
     ) -> Activity:
         """The activity of `candidates`, which lie within `frames`."""
         count, start = len(candidates), frames.start
-        activity = Activity(np.zeros(count, np.float32), np.zeros((count, features.BANDS), np.int8))
+        spectra = np.zeros((count, features.BANDS), np.int8)
+        activity = Activity(np.zeros(count, np.float32), spectra, signal.order)
         if self._latest and self._latest[0] == settings:
             start = max(self._latest[1] - _SETTLED_FRAMES, start)
             _recall(activity, candidates[candidates.within(range(start))], *self._latest[2:])

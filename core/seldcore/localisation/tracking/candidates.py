@@ -15,7 +15,7 @@ from seldcore.localisation.compiled import compiled, inner
 from seldcore.localisation.constants import TrackerConstants
 from seldcore.localisation.frames import FRAME_S
 from seldcore.localisation.peaks import Peaks
-from seldcore.localisation.tracking.phantoms import real_pairs, sound_together
+from seldcore.localisation.tracking.phantoms import real_pair
 from seldcore.spatial.directions import normalised
 
 MOST_AT_ONCE = 16
@@ -88,9 +88,9 @@ def find_candidates(
     if not parts:
         return None
     found = Candidates(*map(np.concatenate, zip(*(vars(p).values() for p in parts), strict=True)))
-    order = np.lexsort((-found.place_evidence, -found.cluster_evidence, found.frame))
-    rank = np.arange(len(order)) - np.searchsorted(found.frame[order], found.frame[order])
-    return found[order[rank < MOST_AT_ONCE]]
+    ranked = np.lexsort((-found.place_evidence, -found.cluster_evidence, found.frame))
+    rank = np.arange(len(ranked)) - np.searchsorted(found.frame[ranked], found.frame[ranked])
+    return found[ranked[rank < MOST_AT_ONCE]]
 
 
 def rows_by_value(values: np.ndarray) -> list[np.ndarray]:
@@ -128,29 +128,18 @@ def _without_phantoms(
     clusters: list[_Cluster], covariances: np.ndarray, first_frame: int, c: TrackerConstants
 ) -> list[_Cluster]:
     """The clusters, with each phantom replaced by the two sources on either side of it."""
-    tested = [
-        row
-        for row, cluster in enumerate(clusters)
-        if not cluster.moves and len(cluster.frames) >= c.phantom_least_frames
-    ]
-    spans = [clusters[row].frames for row in tested]
-    pooled = [
-        covariances[span.start - first_frame : span.stop - first_frame].sum(0) for span in spans
-    ]
-    centres = np.reshape([clusters[row].centre for row in tested], (-1, 3))
-    is_phantom, pairs = real_pairs(np.reshape(pooled, (-1, 4, 4)), centres, c)
-    real = list(clusters)
-    for row, pair in zip(np.array(tested, int)[is_phantom], pairs[is_phantom], strict=True):
-        phantom = clusters[row]
-        own = covariances[phantom.frames.start - first_frame : phantom.frames.stop - first_frame]
-        if not sound_together(own, pair, c):
+    real, seconds = list(clusters), []
+    for row, cluster in enumerate(clusters):
+        if cluster.moves or len(cluster.frames) < c.phantom_least_frames:
             continue
-        real[row], second = (
-            phantom._replace(centre=vector, path=np.broadcast_to(vector, phantom.path.shape))
-            for vector in pair
-        )
-        real.append(second)
-    return real
+        own = covariances[cluster.frames.start - first_frame : cluster.frames.stop - first_frame]
+        if (pair := real_pair(own, cluster.centre, c)) is not None:
+            real[row], second = (
+                cluster._replace(centre=vector, path=np.broadcast_to(vector, cluster.path.shape))
+                for vector in pair
+            )
+            seconds.append(second)
+    return real + seconds
 
 
 def _place_candidates(

@@ -17,11 +17,15 @@ def find_sources(
     peaks: Peaks, candidates: Candidates, activity: Activity, settings: LocateSettings
 ) -> tuple[list[SourcePath], np.ndarray]:
     """Each source's frames and directions, and for each peak its source from 1, or 0."""
-    rows = _sounding_rows(peaks, candidates, activity.log_odds, settings)
+    c = settings.source_constants
+    # The detector's band features are first-order, so it undervalues what higher orders resolve.
+    prior = c.cluster_log_odds + c.higher_order_log_odds * (activity.order > 1)
+    log_odds = activity.log_odds + prior * (candidates.cluster_evidence > c.clear_cluster_evidence)
+    rows = _sounding_rows(peaks, candidates, log_odds, settings)
     labels = np.zeros(len(peaks), np.int64)
     if not len(rows):
         return [], labels
-    c, sounding, log_odds = settings.source_constants, candidates[rows], activity.log_odds[rows]
+    sounding, log_odds = candidates[rows], log_odds[rows]
     source_of_row = gather(sounding, activity.spectra[rows], c)
     own_peaks = candidates[candidates.peak >= 0]
     peaks_of_candidate = defaultdict(
@@ -30,6 +34,12 @@ def find_sources(
     paths: list[SourcePath] = []
     for own in rows_by_value(source_of_row):
         if np.maximum(log_odds[own] - c.evidence_log_odds, 0).sum() <= c.least_evidence:
+            continue
+        # A codec's noise or a file's rounding can look like a plane wave, far below the real sound.
+        evidence = sounding.place_evidence[own].max()
+        faint = activity.spectra[rows[own]].max() < -c.faint_db
+        lasting = len(own) * FRAME_S > c.lasting_s
+        if evidence < max(faint * c.faint_evidence, lasting * c.lasting_evidence):
             continue
         # Where two of its candidates sound in one frame, the likelier gives the direction.
         own = own[np.argsort(-log_odds[own], kind="stable")]
@@ -68,7 +78,9 @@ def _sounding_rows(
     frames = np.bincount(stretch)
     highest = np.full(len(frames), -np.inf)
     np.maximum.at(highest, stretch, log_odds[rows])
-    kept = ((highest > c.confirming_log_odds) & (frames >= settings.min_pts))[stretch]
+    # A file that starts on a step, as a DC offset does, has a click in its first frame alone.
+    inside = np.bincount(stretch, frame) > 0
+    kept = ((highest > c.confirming_log_odds) & (frames >= settings.min_pts) & inside)[stretch]
 
     # rel_pk and min_sep hold among the stretches that sound at once, as they do among the peaks.
     odds = np.where(peak >= 0, peaks.odds[peak], 0)

@@ -17,52 +17,51 @@ _CONE = np.diag([-3.0, 1, 1, 1])
 """A plane wave's N3D gains a have aᵀ C a = 0."""
 
 
-def real_pairs(
-    covariances: np.ndarray, centres: np.ndarray, c: TrackerConstants
-) -> tuple[np.ndarray, np.ndarray]:
-    """Which clusters are phantoms, and the two sources on either side of each.
+def real_pair(
+    covariances: np.ndarray, centre: np.ndarray, c: TrackerConstants
+) -> np.ndarray | None:
+    """The (2, 3) directions of the sources on either side of a phantom, or None if it is not one.
 
     Parameters
     ----------
-    covariances : (clusters, 4, 4) array
-        The first-order N3D covariance over each cluster's frames.
-    centres : (clusters, 3) array
-        Their mean directions.
-
-    Returns
-    -------
-    is_phantom : (clusters,) array of bool
-    pairs : (clusters, 2, 3) array
-        Unit vectors, which mean nothing where there is no phantom.
+    covariances : (frames, 4, 4) array
+        The first-order N3D covariance of each of the cluster's frames.
+    centre : (3,) array
+        Its mean direction.
     """
-    values, vectors = np.linalg.eigh(covariances)
-    gaps = np.diff(np.log(values.clip(min=0) + _LOADING * values[:, -1:] + 1e-30), axis=1)
-    subspace = vectors[..., 2:]
-    # The two mixes that lie on the cone balance its negative axis against its positive one.
-    signs, axes = np.linalg.eigh(subspace.mT @ _CONE @ subspace)
-    balanced = axes * np.sqrt(np.abs(signs[:, None, ::-1]))
-    gains = (subspace @ balanced @ [[1, 1], [1, -1]]).mT
-    pairs = normalised(gains[..., XYZ] * np.sign(gains[..., :1]))
-
-    apart, sides = (
-        angle_between_deg(*pairs.swapaxes(0, 1)),
-        angle_between_deg(pairs, centres[:, None]),
-    )
-    is_phantom = (
-        (signs.prod(axis=1) < 0)
-        & (gaps[:, 1] > np.maximum(np.log(c.phantom_gap), gaps[:, 0]))
-        & (sides.min(axis=1) > c.phantom_offset * apart)
-        & (sides.sum(axis=1) < (1 + c.phantom_offset) * apart)
-        & (apart > np.degrees(c.phantom_least_angle))
-    )
-    return is_phantom, pairs
-
-
-def sound_together(covariances: np.ndarray, pair: np.ndarray, c: TrackerConstants) -> bool:
-    """Whether two directions are about equally loud in most of these (frames, 4, 4) covariances.
-
-    Two that take turns make no phantom, and what lies between them is a source of its own.
-    """
+    pair = _two_waves(covariances.sum(axis=0), c)
+    if pair is None:
+        return None
+    apart, sides = angle_between_deg(pair[0], pair[1]), angle_between_deg(pair, centre)
+    margin = c.phantom_offset * apart
+    if (
+        apart < np.degrees(c.phantom_least_angle)
+        or sides.min() < margin
+        or sides.sum() > apart + margin
+    ):
+        return None
+    # Sounds that take turns or move make no phantom, so the two must be there throughout.
     beams = np.linalg.pinv(n3d(1, pair))
     powers = np.einsum("ik,fij,jk->fk", beams, covariances, beams)
-    return bool(np.mean(powers.min(axis=1) > c.phantom_balance * powers.max(axis=1)) > 0.5)
+    if np.mean(powers.min(axis=1) > c.phantom_balance * powers.max(axis=1)) < 0.5:
+        return None
+    for half in np.array_split(covariances, 2):
+        own = _two_waves(half.sum(axis=0), c)
+        if own is None or angle_between_deg(own[:, None], pair).min(axis=0).max() > margin:
+            return None
+    return pair
+
+
+def _two_waves(covariance: np.ndarray, c: TrackerConstants) -> np.ndarray | None:
+    """The directions of the two plane waves in a covariance, if it holds just two."""
+    values, vectors = np.linalg.eigh(covariance.astype(float))
+    gaps = np.diff(np.log(values.clip(min=0) + _LOADING * values[-1] + 1e-30))
+    if gaps[1] < max(np.log(c.phantom_gap), gaps[0]):
+        return None
+    subspace = vectors[:, 2:]
+    # The two mixes that lie on the cone balance its negative axis against its positive one.
+    signs, axes = np.linalg.eigh(subspace.T @ _CONE @ subspace)
+    if signs.prod() >= 0:
+        return None
+    gains = (subspace @ (axes * np.sqrt(np.abs(signs[::-1]))) @ [[1, 1], [1, -1]]).T
+    return normalised(gains[:, XYZ] * np.sign(gains[:, :1]))
