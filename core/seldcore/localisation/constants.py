@@ -169,6 +169,12 @@ class SourceConstants:
     """What is added to the detector's log odds in the frames of a clear cluster."""
     higher_order_log_odds: float = 2.0
     """What is added to that above first order."""
+    certain_cluster_evidence: float = 800.0
+    """An echo's cluster never has this much evidence, and one of two like noises may."""
+    certain_log_odds: float = 3.0
+    """What is added as well in the frames of such a cluster."""
+    silent_db: float = 60.0
+    """Outside its clusters, a candidate this far under the loudest sound nearby is silent."""
     sounding_log_odds: float = 0.0
     """A candidate sounds in a frame whose log odds are above this."""
     stretch_gap_s: float = 0.3
@@ -183,7 +189,7 @@ class SourceConstants:
     """A source is faint if none of its bands comes within this of the loudest sound nearby."""
     faint_evidence: float = 200.0
     """A faint source is dropped unless its clusters have this much direct-path evidence."""
-    lasting_s: float = 0.45
+    lasting_s: float = 0.7
     """A source that sounds for longer than this has had time to show a direct path."""
     lasting_evidence: float = 10.0
     """It is dropped unless its clusters have this much direct-path evidence."""

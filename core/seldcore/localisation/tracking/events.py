@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from seldcore.localisation.constants import SourceConstants
 from seldcore.localisation.detection.detector import Activity
 from seldcore.localisation.frames import FRAME_S, SourcePath
 from seldcore.localisation.peaks import Peaks, separated
@@ -18,9 +19,7 @@ def find_sources(
 ) -> tuple[list[SourcePath], np.ndarray]:
     """Each source's frames and directions, and for each peak its source from 1, or 0."""
     c = settings.source_constants
-    # The detector's band features are first-order, so it undervalues what higher orders resolve.
-    prior = c.cluster_log_odds + c.higher_order_log_odds * (activity.order > 1)
-    log_odds = activity.log_odds + prior * (candidates.cluster_evidence > c.clear_cluster_evidence)
+    log_odds = _with_priors(candidates, activity, c)
     rows = _sounding_rows(peaks, candidates, log_odds, settings)
     labels = np.zeros(len(peaks), np.int64)
     if not len(rows):
@@ -54,6 +53,17 @@ def find_sources(
         labels[its.peak[inside]] = len(paths) + 1 + np.searchsorted(cuts, at[inside], "right")
         paths += map(SourcePath, np.split(path.frames, cuts), np.split(path.vectors, cuts))
     return paths, labels
+
+
+def _with_priors(candidates: Candidates, activity: Activity, c: SourceConstants) -> np.ndarray:
+    """The detector's log odds, raised inside clear clusters and cut off in silence."""
+    evidence = candidates.cluster_evidence
+    # The detector's band features are first-order, so it undervalues what higher orders resolve.
+    clear = c.cluster_log_odds + c.higher_order_log_odds * (activity.order > 1)
+    log_odds = activity.log_odds + clear * (evidence > c.clear_cluster_evidence)
+    log_odds += c.certain_log_odds * (evidence > c.certain_cluster_evidence)
+    silent = (evidence == 0) & (activity.spectra.max(axis=1) < -c.silent_db)
+    return np.where(silent, -np.inf, log_odds)
 
 
 def _bridged(frames: np.ndarray, vectors: np.ndarray, max_pause_s: float) -> SourcePath:
