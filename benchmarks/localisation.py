@@ -2,7 +2,7 @@
 
     python -m benchmarks.localisation [--sounds FOLDER] [--scenes 3]
 
-Each run has a scene that it has not seen, and one thread.
+Each run reads a file that it has not seen. BLAS has one thread, and the presets use every core.
 """
 
 import argparse
@@ -14,8 +14,10 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+import soundfile
 from threadpoolctl import threadpool_limits
 
+from seldcore import open_recording
 from seldcore.audio.writing import write_wav
 from seldcore.localisation.pipeline import Pipeline
 from seldcore.localisation.settings import PRESETS, SLIDERS
@@ -36,24 +38,30 @@ def timed(function, *arguments):
 
 
 def stage_times(scene):
-    """Seconds from loaded audio to clusters, and to trajectories."""
-    clusters, first_s = timed(transcription.to_clusters, scene.samples)
+    """Seconds from the file to clusters, and to sources."""
+    with tempfile.TemporaryDirectory() as folder:
+        write_wav(path := Path(folder) / "scene.wav", scene.samples, scene.sample_rate)
+        return _file_times(path)
+
+
+def _file_times(path):
+    clusters, first_s = timed(lambda: transcription.to_clusters(soundfile.read(path)[0]))
     times = {
         "transcription": (first_s, first_s + timed(transcription.fit_trajectories, *clusters)[1])
     }
     for name, settings in PRESETS.items():
-        result, first_s = timed(Pipeline(scene.recording).run, settings)
+        result, first_s = timed(lambda s: Pipeline(open_recording(path)).run(s), settings)
         times[name] = first_s, first_s + timed(result.find_sources)[1]
     return times
 
 
 def slider_times(scene, settings):
-    """For each slider over its range, seconds to clusters and to trajectories."""
+    """For each slider over its range, seconds to clusters and to sources."""
     pipeline = Pipeline(scene.recording)
     pipeline.run(settings)
     for name in SLIDERS:
         declared = settings.declared()[name]
-        for value in np.linspace(declared.low, declared.high, 12):
+        for value in np.linspace(declared.low, declared.high, 6):
             moved = settings.changed({name: type(declared.default)(value)})
             result, first_s = timed(pipeline.run, moved)
             yield first_s, first_s + timed(result.find_sources)[1]
@@ -79,7 +87,7 @@ def main():
     parser.add_argument("--scenes", type=int, default=3)
     arguments = parser.parse_args()
     clips = Clips(arguments.sounds)
-    print("| Order | Method | To clusters | To trajectories | Command | Slider p95, slowest path |")
+    print("| Order | Method | To clusters | To sources | Command | Slider p95, slowest path |")
     print("|---|---|---|---|---|---|")
     for order in (1, 4):
         stage_times(make_scene(SceneSettings("anechoic", order, 3, 3.0), 0, clips))
