@@ -3,7 +3,7 @@
     python -m benchmarks.long_recordings [--only "1 h"] [--preset default]
 
 Each file is a 30 s scene repeated, in a temporary folder, and is analysed by a process of its own.
-The time is that process's CPU time, after a short file has loaded all of its code.
+The time is that process's wall time, after a short file has loaded all of its code.
 """
 
 import argparse
@@ -56,9 +56,9 @@ def measure(short: str, long: str, preset: str) -> None:
     from seldviz.cli.main import main as seldviz
 
     for file in (short, long):
-        began = time.process_time()
+        began = time.perf_counter()
         assert seldviz(["locate", file, "-o", f"{file}.csv", "--preset", preset]) == 0
-    print(json.dumps([time.process_time() - began, peak_memory_mb()]))
+    print(json.dumps([time.perf_counter() - began, peak_memory_mb()]))
 
 
 def main() -> None:
@@ -70,9 +70,7 @@ def main() -> None:
     if arguments.measure:
         measure(*arguments.measure, arguments.preset)
         return
-    print(
-        "| Recording | CPU time (s) | For each 30 s (ms) | Peak memory (MB) |\n" + "|---" * 4 + "|"
-    )
+    print("| Recording | Time (s) | For each 30 s (ms) | Peak memory (MB) |\n" + "|---" * 4 + "|")
     for name, (kind, order, times) in CASES.items():
         if arguments.only not in name:
             continue

@@ -44,7 +44,7 @@ def test_a_redirected_csv_is_utf8_in_any_code_page():
     edits = Edits().named(locate("Łódź.wav").tracks[0], "żółw")
     save_project("p.seldviz", Project(open_recording("Łódź.wav"), edits=edits))
     run = python("-m", "seldviz", "locate", "p.seldviz", PYTHONIOENCODING="cp1252")
-    assert run.stdout.decode("utf-8").endswith(",żółw\n")
+    assert run.stdout.decode("utf-8").endswith(",żółw,1\n")
 
 
 @needs_linux

@@ -55,6 +55,8 @@ class Purpose:
     """Whether a file that is older than the log, such as an earlier release's, is surely ours."""
     irreplaceable: str = ""
     """Why not even our own earlier file may be replaced, if so. It follows the file's name."""
+    rebuilt: bool = False
+    """Whether it is rebuilt whole from other files, so that a copy is recognised at any age."""
 
 
 @dataclass(frozen=True)
@@ -208,7 +210,7 @@ def _why_kept(output: Output, purpose: Purpose) -> str:
         return "has been changed since seldviz wrote it"
     # A newer file that the log does not know may be an edited copy of one of ours.
     with suppress(InputError):
-        if is_older_than_log(file) and purpose.recognises(file):
+        if (purpose.rebuilt or is_older_than_log(file)) and purpose.recognises(file):
             return ""
     return f"exists, and is not known to be {purpose.name} from seldviz"
 

@@ -65,7 +65,7 @@ def _is_our_table(file: Path) -> bool:
     return start.rstrip() == header or header.startswith(start)
 
 
-_TABLE = Purpose("a training run's metrics", _is_our_table)
+_TABLE = Purpose("a training run's metrics", _is_our_table, rebuilt=True)
 
 
 def require_room_for_run(folder: Path, resumed: bool, overwrite: bool) -> None:

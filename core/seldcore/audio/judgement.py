@@ -125,7 +125,7 @@ def judge(
         if each == likeliest
     )
     explained = not passes and (likeliest == "ambix" != key or midway or mask or surround)
-    if not explained and (miswired := miswired_clause(patches, layouts, key)):
+    if not explained and likeliest != RAW and (miswired := miswired_clause(patches, layouts, key)):
         problem = f"{name} has a fault: {miswired}, so directions would be wrong"
         raise ConventionError(problem, (), taken, "check the gains, the routing and the export")
     if passes:
@@ -138,7 +138,7 @@ def judge(
     if best in layouts and no_convention > _CLOSE * odds[best]:
         best = OUT_OF_ORDER if odds.get(OUT_OF_ORDER, 0) > odds[NONE] else NONE
     sure = odds[best] > _ADVISED * sum(odds.values())
-    if best in layouts:
+    if best in layouts and taken:
         sure &= any(
             fit.incoherence > _DRY_INCOHERENCE or abs(fit.direct_db) < _DRY_EXCESS_DB
             for each, fit in evidence.fits
