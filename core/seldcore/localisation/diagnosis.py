@@ -36,8 +36,7 @@ def diagnose(
     too_brief
         Gives a sentence if MinPts has dropped sounds. It is called only when little was found.
     """
-    sounding_s = sum(piece.offset_s - piece.onset_s for each in tracks for piece in each.events())
-    if sounding_s >= _LITTLE * (span[1] - span[0]):
+    if sum(track.active_s for track in tracks) >= _LITTLE * (span[1] - span[0]):
         return []
     hertz, power, directional = _spectra(signal, span)
     held_hz = signal.recording.bands_hz[0]

@@ -82,9 +82,7 @@ def find_candidates(
     parts: list[Candidates] = []
     for number, rows in enumerate(rows_by_value(place)):
         own = [clusters[row] for row in rows]
-        evidence = sum(cluster.evidence for cluster in own)
-        if evidence > c.least_place_evidence:
-            parts += _place_candidates(number, directions[number], own, peaks, frames, c)
+        parts += _place_candidates(number, directions[number], own, peaks, frames, c)
     if not parts:
         return None
     found = Candidates(*map(np.concatenate, zip(*(vars(p).values() for p in parts), strict=True)))
@@ -150,8 +148,13 @@ def _place_candidates(
     frames: range,
     c: TrackerConstants,
 ) -> Iterator[Candidates]:
-    """One place's rows: a run of frames for each group of clusters whose margins touch."""
+    """One place's rows: a run of frames for each group of clusters whose margins touch.
+
+    A place with too little evidence has none.
+    """
     total = sum(cluster.evidence for cluster in clusters)
+    if total <= c.least_place_evidence:
+        return
     best = max(cluster.evidence for cluster in clusters)
     margin = int(
         (c.least_margin_s + c.margin_s * total / (total + c.half_margin_evidence)) / FRAME_S
